@@ -1,0 +1,1 @@
+"""Find clinical entities in English and Chinese notes."""

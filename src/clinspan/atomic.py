@@ -1,0 +1,59 @@
+"""Replace a file or a folder only once its new content is whole."""
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from clinspan.errors import InputError
+
+
+def _beside(target: Path, role: str) -> Path:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {target.parent}: {error.strerror}. Choose another place.") from None
+    return target.with_name(f".{target.name[:100]}.{role}-{secrets.token_hex(4)}")
+
+
+@contextmanager
+def replacing_file(target: Path) -> Iterator[Path]:
+    """Yield a path to write. It takes the place of `target` if the block ends without an error."""
+    if target.is_dir():
+        raise InputError(f"{target} is a folder, and a file was expected. Give a file name.")
+    if target.exists() and not target.is_file():  # A pipe or a device cannot be replaced, only written.
+        yield target
+        return
+    target = target.resolve()
+    draft = _beside(target, "draft")
+    try:
+        draft.touch()
+        if target.exists():  # Notes that were private stay private.
+            shutil.copymode(target, draft)
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_folder(target: Path) -> Iterator[Path]:
+    """Yield a folder to fill. It takes the place of `target`, and all in it, if the block ends without an error."""
+    if target.exists() and not target.is_dir():
+        raise InputError(f"{target} is a file, and a folder was expected. Choose another name.")
+    target = target.resolve()
+    draft, previous = _beside(target, "draft"), _beside(target, "previous")
+    draft.mkdir()
+    try:
+        if target.exists():
+            shutil.copymode(target, draft)
+        yield draft
+        if target.exists():
+            target.rename(previous)
+        draft.rename(target)
+    finally:
+        if previous.exists() and not target.exists():
+            previous.rename(target)
+        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(previous, ignore_errors=True)

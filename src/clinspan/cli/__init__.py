@@ -1,0 +1,1 @@
+"""The command: a thin face over the Python API."""

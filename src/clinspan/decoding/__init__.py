@@ -1,0 +1,1 @@
+"""Tag schemes, best paths and marginals."""

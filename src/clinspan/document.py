@@ -1,0 +1,50 @@
+"""A note and the entities in it."""
+
+from typing import Any, Literal
+
+import msgspec
+
+MAX_NOTE_CHARACTERS = 16_000_000
+
+Assertion = Literal["present", "absent", "possible", "hypothetical"]
+Experiencer = Literal["patient", "family", "other"]
+
+
+class Entity(msgspec.Struct, omit_defaults=True, gc=False):
+    """The half-open range `[start, end)` of a note, in code points. A field is None until something sets it."""
+
+    start: int
+    end: int
+    text: str
+    label: str
+    # Set by the tagger.
+    score: float | None = None
+    source: Literal["model", "terms"] | None = None
+    codes: list[str] | None = None
+    groups: list[str] | None = None
+    # Set by the context rules.
+    assertion: Assertion | None = None
+    experiencer: Experiencer | None = None
+    historical: bool | None = None
+    section: str | None = None
+    triggers: list[tuple[int, int]] | None = None
+    # Carried by gold annotations.
+    fragments: list[tuple[int, int]] | None = None
+    attributes: dict[str, Any] | None = None
+
+
+class Document(msgspec.Struct):
+    """A note. `annotated` is False when nobody has looked for entities, which is not the same as finding none."""
+
+    id: str | int
+    text: str
+    entities: list[Entity] = []
+    meta: dict[str, Any] = {}
+    annotated: bool = True
+
+
+class FailedNote(msgspec.Struct, frozen=True):
+    """A note that could not be read or tagged. It stands in the note's place, so that no note goes missing."""
+
+    id: str | int
+    cause: str

@@ -1,0 +1,32 @@
+"""The errors that users see. A message gives the place, the cause and the next step, and never note text."""
+
+
+class ClinspanError(Exception):
+    """A failure that clinspan can explain. The command exits with `exit_code`."""
+
+    exit_code = 1
+
+
+class InputError(ClinspanError):
+    """A file, value or option that cannot be used as given."""
+
+    exit_code = 2
+
+
+class ModelError(InputError):
+    """A model folder or compiled term list that is missing, damaged or too new."""
+
+
+class MissingExtraError(ClinspanError):
+    """An optional dependency is not installed."""
+
+    def __init__(self, purpose: str, extra: str) -> None:
+        super().__init__(purpose, extra)
+
+    def __str__(self) -> str:
+        purpose, extra = self.args
+        return f'{purpose} needs the `{extra}` extra. In the clinspan checkout, run: pip install ".[{extra}]"'
+
+
+class ClinspanWarning(UserWarning):
+    """Something that the user should know, though the work goes on. The command prints each one."""

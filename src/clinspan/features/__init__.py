@@ -1,0 +1,1 @@
+"""Tokens and matches to arrays, for training and tagging alike."""

@@ -1,0 +1,1 @@
+"""Recipe files and their schema."""

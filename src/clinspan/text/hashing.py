@@ -1,0 +1,26 @@
+"""The 64-bit hash behind tokens, terms and features. Stored models depend on its exact values."""
+
+import numpy as np
+
+from clinspan.arrays import CodePoints
+from clinspan.compiled import kernel
+
+HASH_VERSION = 1
+
+EMPTY = np.uint64(0x243F6A8885A308D3)
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_SHIFT = np.uint64(29)
+
+
+@kernel
+def extend(state: np.uint64, value: int | np.integer) -> np.uint64:
+    """The hash of a sequence, from the hash of all but its last value."""
+    mixed = (state ^ np.uint64(value)) * _MULTIPLIER
+    return np.uint64((mixed ^ (mixed >> _SHIFT)) * _MULTIPLIER)
+
+
+@kernel
+def hash_characters(state: np.uint64, characters: CodePoints, start: int, end: int) -> np.uint64:
+    for position in range(start, end):
+        state = extend(state, characters[position])
+    return state

@@ -1,0 +1,115 @@
+"""The normalised view: text without case, width, accents, Unicode form, or kinds of dash and quote."""
+
+import threading
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+
+from clinspan.arrays import Bytes, CodePoints, Ints
+from clinspan.compiled import kernel
+
+NORMALISER_VERSION = 1
+
+# Kinds of character. IGNORED ones (accents, zero-width characters) belong to the token around them.
+IGNORED, SPACE, LINE_BREAK, LOWER, UPPER, DIGIT, HAN, SYMBOL = range(8)
+
+_LINE_BREAKS = "\n\r\v\f\x85\u2028\u2029"
+_SAME_AS = {
+    **dict.fromkeys("‘’‚‛′ʼ`´", "'"),
+    **dict.fromkeys("“”„‟″«»「」『』", '"'),
+    **dict.fromkeys("−⁃", "-"),
+    **dict.fromkeys("™®", "®"),  # ™ would otherwise join the drug's name as the letters TM.
+    "⁄": "/",
+    "ı": "i",
+}
+
+
+class View(NamedTuple):
+    """One row per normalised character."""
+
+    characters: CodePoints
+    kinds: Bytes
+    origins: Ints  # The offset of the original character. ㎏ gives two rows with one origin.
+
+
+def _kind(character: str) -> int:
+    category = unicodedata.category(character)
+    if character in _LINE_BREAKS:
+        return LINE_BREAK
+    if category in ("Mn", "Me", "Cf"):
+        return IGNORED
+    if character.isspace() or category == "Cc":
+        return SPACE
+    if category == "Nd":
+        return DIGIT
+    if category == "Lo" and unicodedata.east_asian_width(character) == "W":
+        return HAN
+    if category[0] in "LM":
+        return UPPER if character.isupper() else LOWER
+    return SYMBOL
+
+
+def _normalised(original: str) -> list[tuple[str, int]]:
+    """What one character becomes, as (character, kind) pairs."""
+    pairs = []
+    for part in unicodedata.normalize("NFKD", _SAME_AS.get(original, original)):
+        kind = _kind(part)
+        plain = "-" if unicodedata.category(part) == "Pd" else _SAME_AS.get(part, part).casefold()
+        pairs += [(character, kind) for character in plain]
+    return pairs
+
+
+class _Table:
+    """What each code point becomes. Filled as code points are met, because all of Unicode takes seconds."""
+
+    def __init__(self) -> None:
+        self.firsts = np.zeros(0x110000, np.int32)
+        self.lengths = np.zeros(0x110000, np.uint8)
+        self.characters = np.zeros(0x130000, np.uint32)
+        self.kinds = np.zeros(0x130000, np.uint8)
+        self._used = 0
+        self._lock = threading.Lock()
+
+    def learn(self, code_points: CodePoints) -> None:
+        with self._lock:
+            for code_point in set(code_points[self.lengths[code_points] == 0].tolist()):
+                self.firsts[code_point] = self._used
+                for character, kind in _normalised(chr(code_point)):
+                    self.characters[self._used], self.kinds[self._used] = ord(character), kind
+                    self._used += 1
+                self.lengths[code_point] = self._used - self.firsts[code_point]
+
+
+_TABLE = _Table()
+
+
+@kernel
+def _view_length(code_points: CodePoints, lengths: Bytes) -> int:
+    """The number of normalised characters, or -1 if the table lacks a code point."""
+    total = 0
+    for code_point in code_points:
+        if lengths[code_point] == 0:
+            return -1
+        total += int(lengths[code_point])
+    return total
+
+
+@kernel
+def _fill(code_points: CodePoints, firsts: Ints, lengths: Bytes, becomes: CodePoints, kinds: Bytes, view: View) -> None:
+    row = 0
+    for offset in range(len(code_points)):
+        first = firsts[code_points[offset]]
+        for entry in range(first, first + lengths[code_points[offset]]):
+            view.characters[row], view.kinds[row], view.origins[row] = becomes[entry], kinds[entry], offset
+            row += 1
+
+
+def normalise(text: str) -> View:
+    code_points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    if (length := _view_length(code_points, _TABLE.lengths)) < 0:
+        _TABLE.learn(code_points)
+        length = _view_length(code_points, _TABLE.lengths)
+    view = View(np.empty(length, np.uint32), np.empty(length, np.uint8), np.empty(length, np.int32))
+    _fill(code_points, _TABLE.firsts, _TABLE.lengths, _TABLE.characters, _TABLE.kinds, view)
+    return view

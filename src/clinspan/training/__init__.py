@@ -1,0 +1,1 @@
+"""Make a model. The only package that uses torch."""
