@@ -24,3 +24,16 @@ class TermOptions:
     encoding: str = "utf-8"
     label_map: Mapping[str, str] = field(default_factory=dict)
     label: str | None = None  # For a list that has no labels of its own.
+    default_label: str | None = None  # The last resort, for a list whose labels do not matter.
+    drug_names: bool = False  # Reduces "Metformin HCl 500 mg tab" to "Metformin".
+    # For tables. A column is a name, or a number from 1 in a table that has no header.
+    sheet: str | None = None
+    term_column: str | None = None
+    label_column: str | None = None
+    code_column: str | None = None
+    group_column: str | None = None
+    synonym_column: str | None = None
+    # For UMLS and OMOP.
+    vocabularies: tuple[str, ...] = ()  # Empty keeps all.
+    umls_languages: tuple[str, ...] = ("ENG",)
+    umls_types: Mapping[str, str] = field(default_factory=dict)  # Changes to the default labels of semantic types.

@@ -1,0 +1,67 @@
+"""The options of every command that reads term lists."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from clinspan.errors import InputError
+from clinspan.formats.options import ReadOptions, TermOptions
+
+
+def _option(flag: str, metavar: str | None, description: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=description, show_default=False, rich_help_panel="Term lists")
+
+
+@dataclass(frozen=True)
+class TermFlags:
+    term_label: Annotated[str | None, _option("--label", "LABEL", "The label for terms that have none.")] = None
+    terms_sheet: Annotated[str | None, _option("--terms-sheet", "NAME", "The sheet that holds the list.")] = None
+    term_column: Annotated[
+        str | None, _option("--term-column", "NAME", "The column of terms. With no header, give columns by number.")
+    ] = None
+    label_column: Annotated[str | None, _option("--label-column", "NAME", "The column of labels.")] = None
+    code_column: Annotated[str | None, _option("--code-column", "NAME", "The column of codes.")] = None
+    group_column: Annotated[
+        str | None, _option("--group-column", "NAME", "The column of groups, such as drug classes.")
+    ] = None
+    synonym_column: Annotated[
+        str | None, _option("--synonym-column", "NAME", "The column of synonyms, separated by | or semicolons.")
+    ] = None
+    drug_names: Annotated[
+        bool, _option("--drug-names", None, 'Reduce products to names: "Metformin HCl 500 mg tab" to "Metformin".')
+    ] = False
+    vocabularies: Annotated[
+        list[str] | None, _option("--vocabulary", "NAME", "Keep only this UMLS or OMOP vocabulary. Repeatable.")
+    ] = None
+    umls_languages: Annotated[
+        list[str] | None, _option("--umls-language", "LAT", "The UMLS language to keep, ENG by default. Repeatable.")
+    ] = None
+    umls_types: Annotated[
+        list[str] | None,
+        _option("--umls-type", "TUI=LABEL", "Label a UMLS semantic type; an empty LABEL drops it. Repeatable."),
+    ] = None
+
+    def options(self, reading: ReadOptions) -> TermOptions:
+        return TermOptions(
+            encoding=reading.encoding,
+            label_map=reading.label_map,
+            label=self.term_label,
+            drug_names=self.drug_names,
+            sheet=self.terms_sheet,
+            term_column=self.term_column,
+            label_column=self.label_column,
+            code_column=self.code_column,
+            group_column=self.group_column,
+            synonym_column=self.synonym_column,
+            vocabularies=tuple(self.vocabularies or ()),
+            umls_languages=tuple(self.umls_languages or TermOptions.umls_languages),
+            umls_types=dict(map(_type_and_label, self.umls_types or ())),
+        )
+
+
+def _type_and_label(pair: str) -> tuple[str, str]:
+    if not (parts := re.fullmatch(r"\s*([Tt]\d{3})\s*=(.*)", pair)):
+        raise InputError(f"--umls-type {pair} is not TUI=LABEL. Write it like --umls-type T023=body.")
+    return parts[1].upper(), parts[2].strip()

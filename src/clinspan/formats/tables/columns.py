@@ -1,0 +1,106 @@
+"""Find a table's header, and its columns by name."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from clinspan.errors import InputError
+
+HEADER_SEARCH_ROWS = 50
+_LISTED_COLUMNS = 40
+_PLAUSIBLE_NAME = re.compile(r"(?![\d\s./:-]+$)[^.,;!?。，；！？\r\n]{0,40}")
+
+
+class Row(NamedTuple):
+    """`line` is where the row starts. A cell is None if it holds a null or a spreadsheet error."""
+
+    line: int
+    cells: Sequence[str | None]
+
+    def is_blank(self) -> bool:
+        return not any(cell is None or cell.strip() for cell in self.cells)
+
+
+def plain_name(name: str | None) -> str:
+    """`Note ID`, `note_id` and `NoteID` are one name."""
+    return re.sub(r"[\s_\-\ufeff]+", "", unicodedata.normalize("NFKC", name or "")).casefold()
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column that a reader looks for: the one that the user `chose` with `flag`, else one with a usual name.
+
+    `usual_names` has a tuple of equally good names per rank, best first.
+    """
+
+    flag: str
+    chosen: str | None
+    usual_names: Sequence[Sequence[str]] = ()
+
+    def positions(self, names: Sequence[str | None]) -> list[int]:
+        """Where the column could be. More than one place is a doubt."""
+        if self.chosen is not None and self.chosen in names:
+            return [position for position, name in enumerate(names) if name == self.chosen]
+        plain = [plain_name(name) if name and len(name) < 200 else None for name in names]
+        for rank in self.usual_names if self.chosen is None else [[self.chosen]]:
+            wanted = set(map(plain_name, rank))
+            if found := [position for position, name in enumerate(plain) if name in wanted]:
+                return found
+        return []
+
+
+@dataclass(frozen=True)
+class Header:
+    place: str
+    names: Sequence[str]
+
+    def find(self, column: Column, taken: Iterable[int | None] = ()) -> int | None:
+        """The position of a column, which must be there if the user chose it."""
+        hidden = set(taken) if column.chosen is None else set()
+        found = column.positions([None if position in hidden else name for position, name in enumerate(self.names)])
+        if len(found) > 1:
+            rivals = [self.names[position] for position in found]
+            step = f"Choose one with {column.flag}." if len(set(rivals)) > 1 else "Rename all but one."
+            raise InputError(f"{self.place} has {len(found)} columns that fit: {', '.join(rivals)}. {step}")
+        if not found and column.chosen is not None:
+            raise self.lacks(column)
+        return found[0] if found else None
+
+    def require(self, column: Column) -> int:
+        if (position := self.find(column)) is None:
+            raise self.lacks(column)
+        return position
+
+    def lacks(self, column: Column) -> InputError:
+        wanted = column.chosen or column.usual_names[0][0]
+        # In a table with no header, the first row is a note, which a message must not quote.
+        if not all(_PLAUSIBLE_NAME.fullmatch(name) for name in self.names):
+            return InputError(
+                f'{self.place} has no column "{wanted}", and seems to have no header. Add a row of column names, '
+                f"or give the column's number, as in {column.flag} 1."
+            )
+        more = ", ..." if len(self.names) > _LISTED_COLUMNS else ""
+        listed = ", ".join(f'"{name}"' for name in self.names[:_LISTED_COLUMNS])
+        return InputError(
+            f'{self.place} has no column "{wanted}". Its columns are {listed}{more}. Choose one with {column.flag}, '
+            "by its name or, if there is no header, by its number."
+        )
+
+
+def filled_width(row: Row) -> int:
+    return sum(1 for cell in row.cells if cell and not cell.isspace())
+
+
+def find_header(opening: Sequence[Row], key: Column) -> int | None:
+    """The index of the header among a table's first rows: it names the key column, and only titles stand above it."""
+    best, widest_above = None, 0
+    for index, row in enumerate(opening):
+        width = filled_width(row)
+        # A title, such as "Notes", can itself be a usual name. The wider row below it is then the header.
+        if width >= widest_above and key.positions(row.cells):
+            if best is None or width > filled_width(opening[best]) == 1:
+                best = index
+        widest_above = max(widest_above, width)
+    return best
