@@ -1,5 +1,8 @@
 """The 64-bit hash behind tokens, terms and features. Stored models depend on its exact values."""
 
+import functools
+import hashlib
+
 import numpy as np
 
 from clinspan.arrays import CodePoints
@@ -24,3 +27,9 @@ def hash_characters(state: np.uint64, characters: CodePoints, start: int, end: i
     for position in range(start, end):
         state = extend(state, characters[position])
     return state
+
+
+@functools.lru_cache(maxsize=4096)
+def hash_name(name: str) -> np.uint64:
+    """The hash of a label or of a feature's name."""
+    return np.uint64(int.from_bytes(hashlib.sha256(name.encode("utf-8", "replace")).digest()[:8], "little"))

@@ -1,0 +1,58 @@
+"""A batch of notes as features see it: tokens, sentences and matched terms."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from clinspan.arrays import Bools, Bytes, Hashes, Ints
+from clinspan.compiled import kernel
+from clinspan.decoding.scheme import Spans
+from clinspan.recipes.schema import Source
+from clinspan.terms.matching import longest_path
+from clinspan.text.hashing import hash_name
+from clinspan.text.sentences import NO_BREAK
+from clinspan.text.tokens import BLANK_LINE, Tokens
+
+_NO_ROWS = np.empty(0, np.int32)
+NO_SPANS = Spans(_NO_ROWS, _NO_ROWS, _NO_ROWS)
+
+
+class Channel:
+    """What one kind of list matched. Each span and label comes once, in order of first token and then of end."""
+
+    def __init__(self, parts: Sequence[Spans], labels: Sequence[str]) -> None:
+        firsts, ends, numbers = map(np.concatenate, zip(NO_SPANS, *parts, strict=True))
+        lengths = ends - firsts
+        self.longest = int(lengths.max(initial=0))
+        places = (firsts.astype(np.int64) * (self.longest + 1) + lengths) * len(labels) + numbers
+        self.spans = Spans(firsts, ends, numbers).take(np.unique(places, return_index=True)[1])
+        self.on_longest_path: Bools = longest_path(self.spans.firsts, self.spans.ends)
+        self.label_keys: Hashes = np.array([hash_name(label) for label in labels], np.uint64)
+
+
+@dataclass(frozen=True)
+class Batch:
+    tokens: Tokens
+    breaks: Bytes
+    channels: Mapping[Source, Channel]
+
+    @cached_property
+    def sentence_starts(self) -> Bools:
+        """The splitter's breaks, less those inside a matched term: "St. John's wort", or a term on two lines."""
+        starts: Bools = self.breaks != NO_BREAK
+        for channel in self.channels.values():
+            _join(starts, self.tokens.gaps, channel.spans.firsts, channel.spans.ends)
+        return starts
+
+
+def bounds_of(starts: Bools) -> Ints:
+    return np.append(np.flatnonzero(starts), len(starts)).astype(np.int32)
+
+
+@kernel
+def _join(starts: Bools, gaps: Bytes, firsts: Ints, ends: Ints) -> None:
+    for span in range(len(firsts)):
+        for token in range(firsts[span] + 1, ends[span]):
+            starts[token] &= gaps[token] >= BLANK_LINE

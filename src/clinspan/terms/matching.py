@@ -1,0 +1,120 @@
+"""Find listed terms in a batch of tokens.
+
+A term is the hash of its tokens. The index also holds the hash of each term's every prefix, so a search from one
+token stops as soon as no term goes on that way.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clinspan.arrays import Bools, Bytes, Hashes, Ints
+from clinspan.compiled import kernel
+from clinspan.text.hashing import EMPTY, extend
+from clinspan.text.keyset import KeySet, find
+from clinspan.text.tokens import CAPITALS, CAPITALS_PLURAL, CHINESE, NEW_NOTE, NUMBER, PUNCTUATION, Tokens
+
+SHORT_ABBREVIATION = 4  # Letters and digits. Up to this length, a term in capitals matches only in capitals.
+
+
+class TermIndex(NamedTuple):
+    """Entries are a list's rows, sorted by key. Key k owns those from entry_bounds[k] up to entry_bounds[k + 1]."""
+
+    stems: KeySet
+    entry_bounds: Ints
+    spellings: Hashes  # Per entry: its hash with plurals kept apart.
+    capitals_only: Bools
+
+
+class Matches(NamedTuple):
+    """One row per entry found, in order of first token and then of length."""
+
+    firsts: Ints
+    ends: Ints
+    entries: Ints
+    exact: Bools  # False where one of text and term is the other's plural.
+
+    def where(self, keep: Bools) -> "Matches":
+        return Matches(self.firsts[keep], self.ends[keep], self.entries[keep], self.exact[keep])
+
+
+@kernel
+def hash_terms(tokens: Tokens) -> tuple[Hashes, Hashes, Bools]:
+    """For a batch whose notes are terms: each token's prefix hash, and each term's spelling and case rule."""
+    count = len(tokens.note_bounds) - 1
+    prefixes, spellings = np.empty(len(tokens.keys), np.uint64), np.empty(count, np.uint64)
+    capitals_only = np.empty(count, np.bool_)
+    for term in range(count):
+        stem, spelling, length, in_capitals, other_words = EMPTY, EMPTY, 0, 0, 0
+        for token in range(tokens.note_bounds[term], tokens.note_bounds[term + 1]):
+            stem, spelling = extend(stem, tokens.stems[token]), extend(spelling, tokens.keys[token])
+            prefixes[token], shape = stem, tokens.shapes[token]
+            if shape != PUNCTUATION:
+                length += tokens.character_bounds[token + 1] - tokens.character_bounds[token]
+            in_capitals += shape == CAPITALS
+            other_words += shape != CAPITALS and (shape < NUMBER or shape == CHINESE)
+        spellings[term] = spelling
+        capitals_only[term] = in_capitals > 0 and other_words == 0 and length <= SHORT_ABBREVIATION
+    return prefixes, spellings, capitals_only
+
+
+@kernel
+def _fits_capitals(shapes: Bytes, first: int, end: int, exact: bool) -> bool:
+    """Whether tokens may match an abbreviation: "UTI" and "UTIs" match UTI, but "AID" does not match AIDS."""
+    for token in range(first, end):
+        if shapes[token] < NUMBER and shapes[token] != (CAPITALS if exact else CAPITALS_PLURAL):
+            return False
+    return True
+
+
+@kernel
+def _scan(tokens: Tokens, index: TermIndex, found: Matches) -> int:
+    """Fill as much of `found` as fits, and return the number of matches."""
+    stems, keys, shapes, gaps = tokens.stems, tokens.keys, tokens.shapes, tokens.gaps
+    (listed, buckets, shift), entry_bounds, spellings, capitals_only = index
+    firsts, ends, entries, exact = found
+    count = 0
+    for first in range(len(stems)):
+        stem, spelling = EMPTY, EMPTY
+        for last in range(first, len(stems)):
+            if last > first and gaps[last] == NEW_NOTE:
+                break
+            stem, spelling = extend(stem, stems[last]), extend(spelling, keys[last])
+            if (key := find(listed, buckets, shift, stem)) < 0:
+                break
+            for entry in range(entry_bounds[key], entry_bounds[key + 1]):
+                same = spellings[entry] == spelling
+                if capitals_only[entry] and not _fits_capitals(shapes, first, last + 1, same):
+                    continue
+                if count < len(firsts):
+                    firsts[count], ends[count], entries[count], exact[count] = first, last + 1, entry, same
+                count += 1
+    return count
+
+
+def find_matches(tokens: Tokens, index: TermIndex) -> Matches:
+    room = len(tokens.keys)
+    while True:
+        firsts, ends, entries = np.empty((3, room), np.int32)
+        found = Matches(firsts, ends, entries, np.empty(room, np.bool_))
+        count = _scan(tokens, index, found)
+        if count <= room:
+            return Matches(found.firsts[:count], found.ends[:count], found.entries[:count], found.exact[:count])
+        room = count
+
+
+@kernel
+def longest_path(firsts: Ints, ends: Ints) -> Bools:
+    """Mark the spans that left-to-right longest matching takes. They come sorted by first token and then by end."""
+    taken = np.zeros(len(firsts), np.bool_)
+    reached = row = 0
+    while row < len(firsts):
+        last = row
+        while last + 1 < len(firsts) and firsts[last + 1] == firsts[row]:
+            last += 1
+        if firsts[row] >= reached:
+            reached = ends[last]
+            for candidate in range(row, last + 1):
+                taken[candidate] = ends[candidate] == reached
+        row = last + 1
+    return taken
