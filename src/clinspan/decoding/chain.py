@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from clinspan.arrays import Bools, Floats, Ints
 from clinspan.compiled import kernel
-from clinspan.decoding.scheme import OUTSIDE, Spans
+from clinspan.decoding.scheme import OUTSIDE
+from clinspan.decoding.spans import Spans
 
 Doubles: TypeAlias = NDArray[np.float64]
 
@@ -153,7 +154,8 @@ def expected_counts(weights: Floats, moves: Doubles, reversed_moves: Doubles, bo
                 total += forward[row, tag] * ahead[tag]
                 scale += behind[tag]
             for before in range(size):
-                if (share := behind[before] / scale / total) > 0:
+                share = behind[before] / scale / total
+                if share > 0:
                     for after in range(size):
                         move_counts[before, after] += share * moves[before, after] * ahead[after]
             if token < end:

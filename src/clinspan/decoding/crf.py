@@ -4,7 +4,8 @@ import numpy as np
 
 from clinspan.arrays import Bools, Floats, Ints
 from clinspan.decoding.chain import Doubles, best_tags, expected_counts, span_probabilities, tag_weights
-from clinspan.decoding.scheme import Spans, TagScheme
+from clinspan.decoding.scheme import TagScheme
+from clinspan.decoding.spans import Spans
 
 
 class Crf:

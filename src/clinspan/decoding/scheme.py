@@ -2,25 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
 from clinspan.arrays import Bools, Ints
+from clinspan.decoding.spans import Spans
 
 SCHEME_VERSION = 1
 OUTSIDE = 0
-
-
-class Spans(NamedTuple):
-    """Labelled ranges of a batch's tokens, ends exclusive."""
-
-    firsts: Ints
-    ends: Ints
-    labels: Ints
-
-    def take(self, rows: Bools | Ints) -> "Spans":
-        return Spans(self.firsts[rows], self.ends[rows], self.labels[rows])
 
 
 @dataclass(frozen=True)

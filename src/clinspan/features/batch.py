@@ -8,22 +8,19 @@ import numpy as np
 
 from clinspan.arrays import Bools, Bytes, Hashes, Ints
 from clinspan.compiled import kernel
-from clinspan.decoding.scheme import Spans
+from clinspan.decoding.spans import Spans, joined
 from clinspan.recipes.schema import Source
 from clinspan.terms.matching import longest_path
 from clinspan.text.hashing import hash_name
 from clinspan.text.sentences import NO_BREAK
 from clinspan.text.tokens import BLANK_LINE, Tokens
 
-_NO_ROWS = np.empty(0, np.int32)
-NO_SPANS = Spans(_NO_ROWS, _NO_ROWS, _NO_ROWS)
-
 
 class Channel:
     """What one kind of list matched. Each span and label comes once, in order of first token and then of end."""
 
     def __init__(self, parts: Sequence[Spans], labels: Sequence[str]) -> None:
-        firsts, ends, numbers = map(np.concatenate, zip(NO_SPANS, *parts, strict=True))
+        firsts, ends, numbers = joined(parts)
         lengths = ends - firsts
         self.longest = int(lengths.max(initial=0))
         places = (firsts.astype(np.int64) * (self.longest + 1) + lengths) * len(labels) + numbers

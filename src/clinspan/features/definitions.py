@@ -54,7 +54,11 @@ def _defined_at(tokens: Tokens, first: int, note_start: int, note_end: int) -> i
 @kernel
 def find_uses(tokens: Tokens) -> Uses:
     stems, shapes, bounds, characters = tokens.stems, tokens.shapes, tokens.character_bounds, tokens.characters
-    users, heads, places = np.empty(len(stems), np.int32), np.empty(len(stems), np.int32), np.empty(len(stems), np.int32)
+    users, heads, places = (
+        np.empty(len(stems), np.int32),
+        np.empty(len(stems), np.int32),
+        np.empty(len(stems), np.int32),
+    )
     defined, lengths, count = np.full(_SLOTS, -1, np.int32), np.zeros(_SLOTS, np.int32), 0
     for note in range(len(tokens.note_bounds) - 1):
         token = note_start = tokens.note_bounds[note]
@@ -62,7 +66,8 @@ def find_uses(tokens: Tokens) -> Uses:
         while token < note_end:
             slot = np.int64(stems[token] >> np.uint64(56))
             bracketed = token - 2 >= note_start and characters[bounds[token - 1]] == _OPEN
-            if bracketed and (length := _defined_at(tokens, token, note_start, note_end)):
+            length = _defined_at(tokens, token, note_start, note_end) if bracketed else 0
+            if length:
                 defined[slot], lengths[slot] = token, length
             first, length = defined[slot], lengths[slot]
             same = first >= note_start and token + length <= note_end
@@ -103,7 +108,8 @@ def _describe_matches(
         ending[ends[span]] = span
     owners, keys, count = np.empty(len(uses.tokens), np.int32), np.empty(len(uses.tokens), np.uint64), 0
     for use in range(len(uses.tokens)):
-        if (span := ending[uses.heads[use] + 1]) >= 0:
+        span = ending[uses.heads[use] + 1]
+        if span >= 0:
             owners[count], keys[count] = uses.tokens[use], extend(extend(salt, label_keys[span]), uses.places[use])
             count += 1
     return owners[:count], keys[:count]

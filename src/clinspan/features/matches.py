@@ -4,7 +4,7 @@ import numpy as np
 
 from clinspan.arrays import Bools, Hashes, Ints
 from clinspan.compiled import kernel
-from clinspan.decoding.scheme import Spans
+from clinspan.decoding.spans import Spans
 from clinspan.features.batch import Channel
 from clinspan.text.hashing import extend
 

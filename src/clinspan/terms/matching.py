@@ -80,7 +80,8 @@ def _scan(tokens: Tokens, index: TermIndex, found: Matches) -> int:
             if last > first and gaps[last] == NEW_NOTE:
                 break
             stem, spelling = extend(stem, stems[last]), extend(spelling, keys[last])
-            if (key := find(listed, buckets, shift, stem)) < 0:
+            key = find(listed, buckets, shift, stem)
+            if key < 0:
                 break
             for entry in range(entry_bounds[key], entry_bounds[key + 1]):
                 same = spellings[entry] == spelling

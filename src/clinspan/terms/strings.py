@@ -14,6 +14,10 @@ class Strings(NamedTuple):
     data: Bytes  # UTF-8, with a NUL after each string.
     bounds: NDArray[np.int64]
 
+    @property
+    def is_blank(self) -> bool:
+        return len(self.data) == len(self.bounds) - 1
+
     def take(self, rows: Ints) -> list[str]:
         return _gather(self.data, self.bounds, rows).tobytes().decode("utf-8", "replace").split("\0")[:-1]
 

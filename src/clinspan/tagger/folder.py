@@ -1,0 +1,164 @@
+"""Model folders: data only, with a format version and checksums."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import safetensors.numpy
+from safetensors import SafetensorError
+
+from clinspan.atomic import replacing_folder
+from clinspan.decoding.scheme import SCHEME_VERSION
+from clinspan.errors import InputError, ModelError
+from clinspan.features.embedding import Embedding
+from clinspan.recipes.schema import Recipe
+from clinspan.tagger.model import Model
+from clinspan.terms.storage import decode_terms, encode_terms
+from clinspan.text.hashing import HASH_VERSION
+from clinspan.text.keyset import key_set
+from clinspan.text.normalise import NORMALISER_VERSION
+from clinspan.text.sentences import SPLITTER_VERSION
+from clinspan.text.tokens import TOKENISER_VERSION
+
+FORMAT = 1
+STARTERS = ("en", "zh")
+CARD = "README.md"
+
+_VERSIONS = {
+    "normaliser": NORMALISER_VERSION,
+    "tokeniser": TOKENISER_VERSION,
+    "splitter": SPLITTER_VERSION,
+    "hash": HASH_VERSION,
+    "scheme": SCHEME_VERSION,
+}
+_DESCRIPTION, _CHECKSUMS = "model.json", "checksums.json"
+_GRAPH, _WEIGHTS, _MENTIONS = "network.onnx", "weights.safetensors", "mentions.terms"
+
+
+class _Stamp(msgspec.Struct):
+    """The part of model.json that every format keeps."""
+
+    format: int
+    versions: dict[str, int] = {}
+
+
+class _Description(msgspec.Struct):
+    format: int
+    versions: dict[str, int]
+    labels: list[str]
+    lists: list[str]  # The names of the files that list-0.terms and so on were made from.
+    reach: int
+    recipe: Recipe
+    training: dict[str, Any]
+
+
+def _list_file(number: int) -> str:
+    return f"list-{number}.terms"
+
+
+def _pretty(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+
+
+def require_place_for_model(folder: Path) -> None:
+    """Saving replaces the whole folder, so it may hold nothing but an earlier model."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file, and a model is a folder. Choose another name.")
+    names = {path.name for path in folder.glob("*")}
+    own = {_DESCRIPTION, _CHECKSUMS, _GRAPH, _WEIGHTS, _MENTIONS, CARD, *map(_list_file, range(len(names)))}
+    if others := sorted(names - (own if _CHECKSUMS in names else set()) - {".DS_Store"}):
+        raise InputError(
+            f"{folder} holds {others[0]}, which is not part of a model and would be lost. Choose a new or empty folder."
+        )
+
+
+def save_model(model: Model, folder: Path) -> None:
+    require_place_for_model(folder)
+    arrays: dict[str, Any] = dict(model.weights)
+    for name, (features, vectors) in model.embeddings.items():
+        arrays |= {f"inputs.{name}.features": features.keys, f"inputs.{name}.vectors": vectors.astype(np.float16)}
+    names = [terms.name for terms in model.lists]
+    description = _Description(FORMAT, _VERSIONS, model.labels, names, model.reach, model.recipe, model.training)
+    files = {
+        _DESCRIPTION: _pretty(description),
+        _GRAPH: model.graph,
+        _WEIGHTS: safetensors.numpy.save(arrays),
+        _MENTIONS: encode_terms(model.mentions),
+        **{_list_file(number): encode_terms(terms) for number, terms in enumerate(model.lists)},
+    }
+    files[_CHECKSUMS] = _pretty({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
+    if (folder / CARD).is_file():
+        files[CARD] = (folder / CARD).read_bytes()
+    with replacing_folder(folder) as draft:
+        for name, content in files.items():
+            (draft / name).write_bytes(content)
+
+
+def locate_model(name: str | Path) -> Path:
+    """The folder of a starter, or the folder named. Write ./en for a folder of your own that is called en."""
+    folder = Path(__file__).parent / "starters" / str(name) if name in STARTERS else Path(name)
+    if not (folder / _DESCRIPTION).is_file():
+        cause = f"it has no {_DESCRIPTION}" if folder.is_dir() else "there is no such folder"
+        raise ModelError(f"{name} is not a model: {cause}. Give en, zh, or a folder that `clinspan train` wrote.")
+    return folder
+
+
+def load_model(name: str | Path) -> Model:
+    folder = locate_model(name)
+    try:
+        return _read(folder)
+    except (msgspec.DecodeError, UnicodeDecodeError, SafetensorError, KeyError) as error:
+        raise _damaged(folder, f"it cannot be read ({error})") from None
+
+
+def _damaged(folder: Path, cause: str) -> ModelError:
+    return ModelError(f"The model in {folder} is damaged: {cause}. Copy it again, byte for byte, or train it again.")
+
+
+def _read(folder: Path) -> Model:
+    def content_of(name: str) -> bytes:
+        try:
+            return (folder / name).read_bytes()
+        except OSError as error:
+            raise _damaged(folder, f"{name} cannot be read ({error.strerror})") from None
+
+    def checked(name: str) -> bytes:
+        content = content_of(name)
+        if hashlib.sha256(content).hexdigest() != checksums.get(name):
+            raise _damaged(folder, f"{name} does not match its checksum")
+        return content
+
+    stamp = msgspec.json.decode(content_of(_DESCRIPTION), type=_Stamp)
+    newer = [f"{part} version {used}" for part, used in stamp.versions.items() if used > _VERSIONS.get(part, 0)]
+    if stamp.format > FORMAT or newer:
+        needs = f"format {stamp.format}" if stamp.format > FORMAT else newer[0]
+        raise ModelError(f"The model in {folder} was made by a newer clinspan: it has {needs}. Upgrade clinspan.")
+    checksums = msgspec.json.decode(content_of(_CHECKSUMS), type=dict[str, str])
+    description = msgspec.json.decode(checked(_DESCRIPTION), type=_Description)
+    arrays = safetensors.numpy.load(checked(_WEIGHTS))
+    embeddings = {
+        name: Embedding(
+            key_set(arrays.pop(f"inputs.{name}.features")), arrays.pop(f"inputs.{name}.vectors").astype(np.float32)
+        )
+        for name in description.recipe.inputs
+    }
+    list_files = map(_list_file, range(len(description.lists)))
+    model = Model(
+        recipe=description.recipe,
+        labels=description.labels,
+        embeddings=embeddings,
+        graph=checked(_GRAPH),
+        reach=description.reach,
+        weights=arrays,
+        mentions=decode_terms(checked(_MENTIONS), folder / _MENTIONS),
+        lists=[decode_terms(checked(name), folder / name) for name in list_files],
+        training=description.training,
+    )
+    size = model.scheme.size
+    if arrays["moves"].shape != (size, size) or any(
+        len(e.features.keys) != len(e.vectors) for e in embeddings.values()
+    ):
+        raise _damaged(folder, "its weights do not fit its description")
+    return model

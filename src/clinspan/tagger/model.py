@@ -1,0 +1,37 @@
+"""A trained model, in memory."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clinspan.decoding.scheme import TagScheme
+from clinspan.features.embedding import Embedding
+from clinspan.recipes.schema import Recipe
+from clinspan.terms.termlist import TermList
+
+
+@dataclass(frozen=True)
+class Model:
+    recipe: Recipe
+    labels: list[str]
+    embeddings: dict[str, Embedding]  # One per input of the recipe.
+    graph: bytes  # The encoder as ONNX. It maps [row, width] inputs to [row - 2 * reach, tag] scores.
+    reach: int  # How many tokens to each side can affect a score.
+    weights: dict[str, NDArray[np.float16]]  # The encoder's, to train further from, and the decoder's "moves".
+    mentions: TermList  # Hashes of the training mentions.
+    lists: list[TermList]
+    training: dict[str, Any]  # Counts and scores, for people to read.
+
+    @property
+    def scheme(self) -> TagScheme:
+        return TagScheme(self.recipe.decoder.scheme, len(self.labels))
+
+    @property
+    def list_labels(self) -> list[str]:
+        return labels_of(self.lists)
+
+
+def labels_of(lists: list[TermList]) -> list[str]:
+    return sorted({label for terms in lists for label in terms.labels} - {""})

@@ -1,0 +1,104 @@
+"""One model's way from text to entities: tokens and matches, scores, tags, overrides, codes and context."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clinspan.arrays import Bools, Ints
+from clinspan.decoding.chain import Doubles
+from clinspan.decoding.crf import Crf
+from clinspan.decoding.spans import Spans, joined
+from clinspan.document import Entity
+from clinspan.features.batch import Batch, Channel, bounds_of
+from clinspan.recipes.schema import Source
+from clinspan.tagger.codes import codes_and_groups
+from clinspan.tagger.lists import Found, UserLists, label_numbers, route_hints
+from clinspan.tagger.model import Model
+from clinspan.tagger.network import Network
+from clinspan.tagger.overrides import impose, is_blocked
+from clinspan.terms.termlist import TermList
+from clinspan.text.sentences import find_breaks
+from clinspan.text.tokens import Tokens, tokenise
+
+if TYPE_CHECKING:
+    from clinspan.context import Context
+
+
+class Pipeline:
+    def __init__(self, model: Model, lists: UserLists, context: "Context | None" = None, min_score: float = 0) -> None:
+        self.model, self._lists, self._context, self._min_score = model, lists, context, min_score
+        self._network = Network(model)
+        self._decoder = Crf(model.scheme, model.weights["moves"].astype(np.float32))
+        self._channel_labels: dict[Source, list[str]] = {
+            "listed": model.list_labels,
+            "learned": model.labels,
+            "added": model.labels,
+        }
+        # Each list that the network sees, with its labels' numbers on the channels that it feeds.
+        self._feeds = [(hints, route_hints(hints, model, lists)) for hints in lists.hints]
+        self._feeds += [(terms, {"listed": label_numbers(terms, model.list_labels)}) for terms in model.lists]
+        self._feeds += [(model.mentions, {"learned": label_numbers(model.mentions, model.labels)})]
+        # Forced labels are numbered after the model's, so a span's number also tells its source.
+        self._forced_labels = sorted({label for terms in lists.forced for label in terms.labels})
+        self._names = np.array([lists.renamed(label) for label in model.labels + self._forced_labels], object)
+        self._sources = np.array(["model"] * len(model.labels) + ["terms"] * len(self._forced_labels), object)
+        self._is_wanted = self._names != ""
+
+    def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
+        tokens = tokenise(texts)
+        if not len(tokens.keys):
+            return [[] for _ in texts]
+        found = [Found(terms, terms.match(tokens)) for terms, _ in self._feeds]
+        forced = [Found(terms, terms.match(tokens, plurals=False)) for terms in self._lists.forced]
+        batch = Batch(tokens, find_breaks(tokens), self._channels(found))
+        spans, scores = self._decoder.decode(self._network.score(batch), bounds_of(batch.sentence_starts))
+        spans, scores = self._apply_rules(tokens, spans, scores.round(4), forced)
+        return self._entities(texts, batch, spans, scores, forced + found)
+
+    def _channels(self, found: list[Found]) -> dict[Source, Channel]:
+        feeds = [(matched, routes) for matched, (_, routes) in zip(found, self._feeds, strict=True)]
+        return {
+            source: Channel([matched.labelled(routes[source]) for matched, routes in feeds if source in routes], labels)
+            for source, labels in self._channel_labels.items()
+            if source in self.model.recipe.sources
+        }
+
+    def _apply_rules(self, tokens: Tokens, spans: Spans, scores: Doubles, forced: list[Found]) -> tuple[Spans, Doubles]:
+        count = len(tokens.keys)
+        blocked = [Found(terms, terms.match(tokens, plurals=False)) for terms in self._lists.blocked]
+
+        def may_stand(candidates: Spans) -> Bools:
+            wanted: Bools = self._is_wanted[candidates.labels]
+            return wanted & ~is_blocked(candidates, blocked, count) if blocked else wanted
+
+        keep = may_stand(spans) & (scores >= self._min_score)
+        spans, scores = spans.take(keep), scores[keep]
+        if not forced:
+            return spans, scores
+        imposed = joined(matched.labelled(self._forced_numbers(matched.terms)) for matched in forced)
+        return impose(imposed.take(may_stand(imposed)), spans, scores, count)
+
+    def _forced_numbers(self, terms: TermList) -> Ints:
+        return label_numbers(terms, self._forced_labels) + np.int32(len(self.model.labels))
+
+    def _entities(
+        self, texts: Sequence[str], batch: Batch, spans: Spans, scores: Doubles, found: list[Found]
+    ) -> list[list[Entity]]:
+        """Built column by column, in the order of Entity's fields: this is most of the Python that tagging runs."""
+        tokens = batch.tokens
+        starts, ends = tokens.starts[spans.firsts].tolist(), tokens.ends[spans.ends - 1].tolist()
+        notes = list(pairwise(spans.firsts.searchsorted(tokens.note_bounds).tolist()))
+        quotes = [
+            text[starts[span] : ends[span]]
+            for text, (first, end) in zip(texts, notes, strict=True)
+            for span in range(first, end)
+        ]
+        names, sources = self._names[spans.labels].tolist(), self._sources[spans.labels].tolist()
+        columns: list[Any] = [starts, ends, quotes, names, scores.tolist(), sources, *codes_and_groups(spans, found)]
+        if self._context:
+            said = self._context.assess(tokens, batch.breaks, spans.firsts, spans.ends)
+            columns += [said.assertions, said.experiencers, said.historical, said.sections, said.triggers]
+        entities = list(map(Entity, *columns))
+        return [entities[first:end] for first, end in notes]
