@@ -10,6 +10,8 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import say
+from clinspan.cli.convert import convert
+from clinspan.cli.option_groups import expand_groups
 from clinspan.errors import ClinspanError, ClinspanWarning
 
 # A traceback with local variables would print note text.
@@ -32,6 +34,7 @@ def _overview(
 
 
 # Subcommands, in the order of the help page.
+app.command()(expand_groups(convert))
 
 
 def run(arguments: list[str] | None = None) -> int:

@@ -1,0 +1,57 @@
+"""`clinspan convert`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clinspan.cli.console import progress, say
+from clinspan.cli.reading import ReadFlags
+from clinspan.document import FailedNote
+from clinspan.errors import ClinspanError, InputError
+from clinspan.formats.catalogue import WRITABLE
+
+
+def convert(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")],
+    reading: ReadFlags,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="OUT", help="A file or folder. Default: standard output.")
+    ] = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help=f"If not that of OUT's extension: {', '.join(WRITABLE)}.")
+    ] = None,
+) -> None:
+    """Write notes and their annotations in another format, and say what that format cannot hold."""
+    from clinspan.formats.reading import read_notes
+    from clinspan.formats.writing import open_writer
+
+    notes = read_notes(inputs, reading.options(), keep_entities=True)
+    target = _target(output, to)
+    written = entities = failed = 0
+    with open_writer(target, to) as writer, progress("Converting", "notes") as report:
+        for note in notes:
+            if isinstance(note, FailedNote):
+                failed += 1
+                say(f"Failed: note {note.id}: {note.cause}")
+                continue
+            writer.write([note])
+            written, entities = written + 1, entities + len(note.entities)
+            report(written, None)
+        # Raised inside the block, so that an earlier output stays.
+        if not written:
+            raise InputError(f"{', '.join(inputs)}: no note could be read, so nothing was written. Check the input.")
+        if failed and target and any(Path(path).resolve() == target.resolve() for path in inputs):
+            raise InputError(f"{target} is also the input, and would lose its failed notes. Write to another place.")
+    say(f"Notes written: {written:,}. Entities read: {entities:,}.")
+    if failed:
+        raise ClinspanError(f"Notes that failed and are not in the output: {failed:,}. Each is named above.")
+
+
+def _target(output: str | None, to: str | None) -> Path | None:
+    if output is None or output == "-":
+        return None
+    if to in (None, "jsonl") and (output.endswith(("/", os.sep)) or Path(output).is_dir()):
+        return Path(output, "part-00000.jsonl")
+    return Path(output)

@@ -1,0 +1,26 @@
+"""Carry an entity's context through formats that have only named attributes."""
+
+from typing import Any, get_args
+
+from clinspan.document import Assertion, Entity, Experiencer
+
+CONTEXT_FIELDS = frozenset({"assertion", "experiencer", "historical"})
+_TRUTH = {"yes": True, "no": False}
+
+
+def flat_attributes(entity: Entity) -> dict[str, Any]:
+    historical = None if entity.historical is None else "yes" if entity.historical else "no"
+    context = {"assertion": entity.assertion, "experiencer": entity.experiencer, "historical": historical}
+    return (entity.attributes or {}) | {name: value for name, value in context.items() if value}
+
+
+def set_attributes(entity: Entity, attributes: dict[str, Any]) -> None:
+    """The reverse of `flat_attributes`."""
+    rest = dict(attributes)
+    if rest.get("assertion") in get_args(Assertion):
+        entity.assertion = rest.pop("assertion")
+    if rest.get("experiencer") in get_args(Experiencer):
+        entity.experiencer = rest.pop("experiencer")
+    if rest.get("historical") in _TRUTH:
+        entity.historical = _TRUTH[rest.pop("historical")]
+    entity.attributes = rest or None

@@ -1,0 +1,1 @@
+"""BioC, in XML and in JSON (https://bioc.sourceforge.net)."""

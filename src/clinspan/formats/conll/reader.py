@@ -1,0 +1,107 @@
+"""Read CoNLL in any of the schemes IO, IOB1, BIO, BIOES, BMES and BILOU."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from clinspan.document import Document, Entity, FailedNote
+from clinspan.errors import InputError
+from clinspan.formats.conll.columns import DOCUMENT_START, Columns, Tag, find_columns, parse_tag, split_fields
+from clinspan.formats.conll.joining import is_spelled_out, join_tokens
+from clinspan.formats.source import Source, check_length
+
+_HEADER_NAMES = {"tag", "tags", "label", "labels", "ner", "ner_tag", "ner_tags"}
+_SAMPLE_LINES = 2000
+
+_Line = tuple[int, str]
+
+
+class _Row(NamedTuple):
+    token: str
+    tag: Tag
+    line: int
+
+
+def read(source: Source) -> Iterator[Document | FailedNote]:
+    """A note runs from one -DOCSTART- to the next. Before the first, each sentence is a note."""
+    lines = source.lines()
+    sample = list(islice(lines, _SAMPLE_LINES))
+    columns = find_columns([line for _, line in sample]) or Columns(0, -1)
+    sampled_tokens = [row.token for line in sample if (row := _row(line, columns))]
+    # A short line such as "CT" in a file of characters has nothing Chinese to show what it is.
+    file_is_spelled_out = is_spelled_out(sampled_tokens)
+    for index, (name, first_line, sentences) in enumerate(_notes(chain(sample, lines), columns)):
+        note_id = name or f"{source.name}-{index}"
+        try:
+            rows = [[_required_row(line, columns, source) for line in sentence] for sentence in sentences]
+            tokens = [[row.token for row in sentence] for sentence in rows]
+            flat = list(chain.from_iterable(tokens))
+            spelled_out = is_spelled_out(flat) or (file_is_spelled_out and all(len(token) == 1 for token in flat))
+            text, starts = join_tokens(tokens, spelled_out)
+            check_length(text, source.at(first_line))
+            yield Document(note_id, text, _entities(rows, text, iter(starts), source))
+        except InputError as error:
+            yield FailedNote(note_id, str(error))
+
+
+def _notes(lines: Iterator[_Line], columns: Columns) -> Iterator[tuple[str, int, list[list[_Line]]]]:
+    """Each note's name if it has one, its first line, and its sentences."""
+    name, marked_at = "", 0
+    sentences: list[list[_Line]] = []
+    sentence: list[_Line] = []
+    for number, line in chain(lines, [(0, DOCUMENT_START)]):
+        starts_note = line.startswith(DOCUMENT_START)
+        if line.strip() and not starts_note:
+            if not _is_remark(number, line, columns):
+                sentence.append((number, line))
+            continue
+        if sentence and marked_at:
+            sentences.append(sentence)
+        elif sentence:
+            yield "", sentence[0][0], [sentence]
+        sentence = []
+        if starts_note:
+            if sentences or name:
+                yield name, marked_at, sentences
+            rest = line.removeprefix(DOCUMENT_START).strip()
+            name = rest[1:-1] if rest.startswith("(") and rest.endswith(")") else ""
+            marked_at, sentences = number, []
+
+
+def _is_remark(number: int, line: str, columns: Columns) -> bool:
+    """A comment or a header. With a tag after it, `#` is a token."""
+    if line.startswith("#"):
+        return _row((number, line), columns) is None or (line.startswith("# ") and " = " in line)
+    return number == 1 and split_fields(line)[-1].lower() in _HEADER_NAMES
+
+
+def _row(line: _Line, columns: Columns) -> _Row | None:
+    fields = split_fields(line[1])
+    if len(fields) >= max(2, -columns.tag) and (tag := parse_tag(fields[columns.tag])):
+        return _Row(fields[columns.token], tag, line[0])
+    return None
+
+
+def _required_row(line: _Line, columns: Columns, source: Source) -> _Row:
+    if row := _row(line, columns):
+        return row
+    raise InputError(
+        f"{source.at(line[0])}: expected a token, then a tag such as O, B-LABEL or I-LABEL. Correct or remove the line."
+    )
+
+
+def _entities(sentences: list[list[_Row]], text: str, starts: Iterator[int], source: Source) -> list[Entity]:
+    entities: list[Entity] = []
+    for sentence in sentences:
+        open_label = None
+        for (token, (role, label), line), start in zip(sentence, starts, strict=False):
+            if role in "IE" and label == open_label:
+                entities[-1].end = start + len(token)
+            elif role != "O":
+                entities.append(Entity(start, start + len(token), "", label))
+                if role in "IE" and source.keep_entities:
+                    source.tally.add("Tags that continue no entity, read as starting one (as in IOB1)", source.at(line))
+            open_label = label if role in "BI" else None
+    for entity in entities:
+        entity.text = text[entity.start : entity.end]
+    return entities

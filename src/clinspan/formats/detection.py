@@ -1,0 +1,67 @@
+"""Tell a file's format from its extension and its first lines, and refuse early what cannot be read."""
+
+import re
+
+from clinspan.errors import InputError
+from clinspan.formats.catalogue import FORMATS, TABLES, format_of_extension
+from clinspan.formats.source import Source, extension, is_undecoded
+
+_PDF, _RTF, _WORD, _ARCHIVE = "a PDF", "an RTF file", "a word processor's file", "an archive or an Office file"
+DOCUMENT_EXTENSIONS = {".pdf": _PDF, ".rtf": _RTF, ".doc": _WORD, ".docx": _WORD, ".odt": _WORD, ".wps": _WORD}
+_SIGNATURES = {"%PDF-": _PDF, "{\\rtf": _RTF, "PK\x03\x04": _ARCHIVE, "\udcd0\udccf\x11": _WORD, "\x1f\udc8b": _ARCHIVE}
+_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_BIOC_START = re.compile(r"\s*(?:<[?!][^>]*>\s*)*<collection\b")
+
+
+def detect(source: Source) -> str | None:
+    """The format's name, or None if nothing speaks for any."""
+    suffix = "" if source.path is None else extension(source.path)
+    chosen = source.options.format
+    named = chosen or format_of_extension(suffix)
+    if named in TABLES and (chosen or named != "tsv"):
+        return named
+    if suffix in DOCUMENT_EXTENSIONS and not chosen:
+        raise _not_text(source, DOCUMENT_EXTENSIONS[suffix])
+    head = source.head()
+    for signature, kind in _SIGNATURES.items():
+        if head.startswith(signature):
+            raise _not_text(source, kind)
+    if named == "bioc":
+        return "jsonl" if _JSON_START.match(head) else named
+    if chosen or named not in (None, "text", "tsv") or (named == "text" and not source.keep_entities):
+        return named
+    if named != "tsv" and _JSON_START.match(head):
+        return "jsonl"
+    if named is None and not source.keep_entities:
+        return None
+    return _annotation_format(head) or named
+
+
+def _annotation_format(head: str) -> str | None:
+    from clinspan.formats import pubtator
+    from clinspan.formats.conll import columns
+
+    if _BIOC_START.match(head):
+        return "bioc"
+    if pubtator.looks_like(head):
+        return "pubtator"
+    return "conll" if columns.looks_like(head) else None
+
+
+def check_usable(source: Source, name: str) -> None:
+    """Raise now if the whole of a file would fail."""
+    if name in TABLES:
+        if source.is_pipe:
+            raise InputError(f"{source}: a table cannot be read from a pipe. Save it, and give the file's name.")
+    elif FORMATS[name].reader == "plain" and not source.is_pipe:
+        source.note_text()
+    else:
+        head = source.head()
+        lines = [line for line in head.split("\n") if line.strip()]
+        if 2 * sum(map(is_undecoded, lines)) > len(lines):
+            source.check_decoded(head, 1)
+
+
+def _not_text(source: Source, kind: str) -> InputError:
+    step = "Unpack it, or save" if kind == _ARCHIVE else "Save"
+    return InputError(f"{source}: this is {kind}, and clinspan reads text. {step} it as plain text (.txt) in UTF-8.")

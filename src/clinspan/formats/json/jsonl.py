@@ -1,0 +1,55 @@
+"""clinspan's own JSONL, which holds everything."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from clinspan.document import Document, Entity
+from clinspan.formats.json.record import Record
+from clinspan.formats.spans import Claim
+
+_ENTITY_FIELDS = frozenset(Entity.__struct_fields__)
+_encode_lines = msgspec.json.Encoder().encode_lines
+
+
+class _Line(msgspec.Struct, omit_defaults=True, kw_only=True):
+    id: str | int
+    text: str | None = None
+    meta: dict[str, Any]
+    entities: list[Entity] | None = None
+
+
+def parse(record: Record) -> Document:
+    record.take_id()
+    text = record.take_text()
+    if not record.source.keep_entities:
+        record.fields.pop("entities", None)
+    stated = record.take("entities", list[dict[str, Any]])
+    if stated is None:
+        return record.document(text, None)
+    entities = record.convert("entities", [_with_known_keys(entity) for entity in stated], list[Entity])
+    place = record.place
+    return record.document(text, [Claim(entity, place) for entity in entities])
+
+
+def _with_known_keys(entity: dict[str, Any]) -> dict[str, Any]:
+    """Keys of the user's own become attributes."""
+    entity["text"] = entity.get("text") or ""
+    if not entity.keys() <= _ENTITY_FIELDS and isinstance(attributes := entity.get("attributes") or {}, dict):
+        entity["attributes"] = {key: value for key, value in entity.items() if key not in _ENTITY_FIELDS} | attributes
+    return entity
+
+
+def encode(documents: Sequence[Document], include_text: bool) -> bytes:
+    return _encode_lines(
+        [
+            _Line(
+                id=document.id,
+                text=document.text if include_text else None,
+                meta=document.meta,
+                entities=document.entities if document.annotated or document.entities else None,
+            )
+            for document in documents
+        ]
+    )

@@ -1,0 +1,112 @@
+"""Cut a JSON file into records, and hand each to the format that its keys belong to."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+
+import msgspec
+
+from clinspan.document import Document, FailedNote
+from clinspan.errors import InputError
+from clinspan.formats.json import chinese_benchmarks, doccano, jsonl, label_studio
+from clinspan.formats.json.record import Fields, Record
+from clinspan.formats.source import BOM, Source
+
+_PARSERS: dict[str, Callable[[Record], Document]] = {
+    "jsonl": jsonl.parse,
+    "doccano": doccano.parse,
+    "label-studio": label_studio.parse,
+    "ccks2019": chinese_benchmarks.parse_ccks2019,
+    "cmeee": chinese_benchmarks.parse_cmeee,
+    "chineseblue": chinese_benchmarks.parse_chineseblue,
+}
+_MAX_ARRAY_BYTES = 500_000_000
+# The first line of an array, or of an indented object.
+_OPENS_ONE_VALUE = re.compile(r"\s*(?:\[\s*(?:[{\]]|$)|\{\s*$)")
+_LEADING_ID = re.compile(r'\s*\{\s*"id"\s*:\s*(?:"([^"\\\0\ud800-\udfff]{1,200})"|(-?\d{1,18})\s*,)')
+_decode_fields = msgspec.json.Decoder(Fields).decode
+
+
+def read(source: Source) -> Iterator[Document | FailedNote]:
+    for line, number, content in _contents(source):
+        record = Record({}, source, line, number)
+        try:
+            record.fields = _fields(content, record)
+            if "passages" in record.fields or ("documents" in record.fields and "text" not in record.fields):
+                from clinspan.formats.bioc.json_reader import parse
+
+                yield from parse(record)
+            else:
+                yield _PARSERS.get(source.options.format or "", _parse_any)(record)
+        except InputError as error:
+            yield FailedNote(record.id, str(error))
+
+
+def _parse_any(record: Record) -> Document:
+    fields = record.fields
+    if "originalText" in fields:
+        return chinese_benchmarks.parse_ccks2019(record)
+    if "mention_data" in fields:
+        return chinese_benchmarks.parse_chineseblue(record)
+    if label_studio.looks_like(fields):
+        return label_studio.parse(record)
+    if doccano.looks_like(fields):
+        return doccano.parse(record)
+    if record.source.keep_entities and chinese_benchmarks.looks_like_cmeee(fields):
+        return chinese_benchmarks.parse_cmeee(record)
+    return jsonl.parse(record)
+
+
+def _fields(content: str, record: Record) -> Fields:
+    try:
+        return _decode_fields(content)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        if leading := _LEADING_ID.match(content):
+            record.id = leading[1] or int(leading[2])
+        record.source.check_decoded(content, record.line)
+        raise InputError(
+            f"{record.place}: expected one JSON object: {_explain(error, content)}. Correct or remove the note."
+        ) from None
+
+
+def _explain(error: Exception, content: str) -> str:
+    if re.search(r":\s*(?:NaN|-?Infinity)\s*[,}]", content):
+        return "JSON has no NaN or Infinity, so write null"
+    return str(error)
+
+
+def _contents(source: Source) -> Iterator[tuple[int, int, str]]:
+    """Each record's line, the number for its id if it has none, and its JSON."""
+    lines = (numbered for numbered in source.unchecked_lines() if not numbered[1].isspace())
+    first = next(lines, None)
+    if first and _OPENS_ONE_VALUE.match(first[1]):
+        yield from _elements(source, chain([first], lines))
+    elif first:
+        for number, line in chain([first], lines):
+            yield number, number, line.removeprefix(BOM)  # Files that were joined keep their BOMs.
+
+
+def _elements(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, int, str]]:
+    data, last_number = bytearray(), 1
+    for number, line in lines:
+        source.check_decoded(line, number)
+        data += ("\n" * (number - last_number) + line.rstrip("\r\n")).encode()
+        last_number = number
+        if len(data) > _MAX_ARRAY_BYTES:
+            raise InputError(f"{source}: a JSON array may take up to 500 MB. Save it as JSONL, one note a line.")
+    try:
+        whole = msgspec.json.decode(data, type=msgspec.Raw)
+        elements = (
+            msgspec.json.decode(data, type=list[msgspec.Raw]) if bytes(memoryview(whole)[:1]) == b"[" else [whole]
+        )
+    except (msgspec.DecodeError, RecursionError) as error:
+        byte = re.search(r"\(byte (\d+)\)", str(error))
+        place = source.at(1 + data.count(b"\n", 0, int(byte[1])) if byte else last_number)
+        cause = _explain(error, data.decode())
+        raise InputError(f"{place}: {cause}. Correct the file, or export it again.") from None
+    position, line_number = 0, 1
+    for number, element in enumerate(map(bytes, elements), 1):
+        start = data.find(element, position)
+        line_number += data.count(b"\n", position, start)
+        yield line_number, number, element.decode()
+        position, line_number = start + len(element), line_number + element.count(b"\n")

@@ -1,0 +1,91 @@
+"""Write each note's files into a folder, under a name that its id cannot lead out of."""
+
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from clinspan.document import Document
+from clinspan.errors import InputError
+from clinspan.formats.renderer import FolderRenderer
+from clinspan.formats.source import BOM
+from clinspan.formats.tally import Tally
+
+# What Windows forbids, what would hide a file from the reader, and what would make a folder clash with a note's file.
+_UNSAFE = re.compile(
+    r'[\0-\x1f<>:"\\|?*]|^\.|^~(?=\$)|[. ]$|\.(?=(?:txt|ann|con|ast|conf|txtoriginal)$)'
+    r"|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))",
+    re.IGNORECASE,
+)
+_MAX_NAME_BYTES, _MAX_DEPTH = 120, 6
+
+
+class NoteFolder:
+    def __init__(self, draft: Path, renderer: FolderRenderer) -> None:
+        self._draft, self._renderer = draft, renderer
+        self._uses: dict[str, int] = {}
+
+    def add(self, document: Document) -> None:
+        name = self._free_name(document)
+        for suffix, content in self._renderer.render(document).items():
+            if "\0" in content:
+                self._renderer.cannot_hold("NUL characters; files in which they became spaces", document)
+            path = self._draft / (name + suffix)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # A reader takes one leading BOM for a mark, so a text that starts with one needs another.
+            path.write_bytes((BOM * content.startswith(BOM) + content.replace("\0", " ")).encode())
+
+    def _free_name(self, document: Document) -> str:
+        parts = [part.replace("/", "_") for part in str(document.id).split("/", _MAX_DEPTH)]
+        short_parts = [part.encode()[:_MAX_NAME_BYTES].decode(errors="ignore") for part in parts]
+        name = wanted = "/".join(_UNSAFE.sub("_", part) or "_" for part in short_parts)
+        while name.casefold() in self._uses:  # Some file systems ignore case.
+            self._uses[wanted.casefold()] += 1
+            name = f"{wanted}~{self._uses[wanted.casefold()]}"
+        self._uses[name.casefold()] = 1
+        if name != str(document.id):
+            self._renderer.cannot_hold("ids that repeat or are not safe file names; notes renamed", document)
+        return name
+
+
+@contextmanager
+def filling_folder(target: Path, renderer: FolderRenderer, tally: Tally) -> Iterator[NoteFolder]:
+    """The files move into `target` if the block ends without an error. Its other files stay."""
+    if target.exists() and not target.is_dir():
+        raise InputError(f"{target} is a file, and {renderer.title} needs a folder. Choose another name.")
+    try:
+        home = target if target.exists() else target.parent
+        home.mkdir(parents=True, exist_ok=True)
+        scratch = Path(tempfile.mkdtemp(prefix=".draft-", dir=home))
+    except OSError as error:
+        raise InputError(f"Cannot write to {target}: {error.strerror}. Choose another place.") from None
+    try:
+        draft = scratch / "notes"
+        draft.mkdir()
+        yield NoteFolder(draft, renderer)
+        for name, content in renderer.settings().items():
+            if not (target / name).exists():
+                (draft / name).write_bytes(content.encode())
+        if target.exists():
+            _merge(draft, target, tally)
+        else:
+            draft.rename(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _merge(draft: Path, target: Path, tally: Tally) -> None:
+    moves = [(path, target / path.relative_to(draft)) for path in sorted(draft.rglob("*"))]
+    for path, place in moves:
+        if (place.is_symlink() and path.is_dir()) or (place.exists() and place.is_dir() != path.is_dir()):
+            raise InputError(f"{place} is in the way of a note's files. Move it, or write to a new folder.")
+    for path, place in moves:
+        if path.is_dir():
+            place.mkdir(exist_ok=True)
+            continue
+        if place.exists():
+            tally.add("Files that were already in the folder, replaced", str(place))
+            shutil.copymode(place, path)
+        path.replace(place)

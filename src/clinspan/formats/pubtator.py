@@ -1,0 +1,87 @@
+"""PubTator: a title line, an abstract line, and a line of tab-separated fields for each mention."""
+
+import re
+from collections.abc import Iterator
+
+from clinspan.document import Document, FailedNote
+from clinspan.errors import InputError
+from clinspan.formats.renderer import FileRenderer, on_one_line
+from clinspan.formats.source import Source, check_length
+from clinspan.formats.spans import Claim, checked_entities, claim, in_text_order
+
+_PASSAGE = re.compile(r"([^|\t]+)\|([ta])\|(.*)")
+_MENTION = re.compile(r"([^\t]+)\t(\d{1,9})\t(\d{1,9})\t([^\t]*)\t([^\t]*)(?:\t([^\t]*).*)?")
+_RELATION = re.compile(r"[^\t]+\t[^\d\t][^\t]*\t[^\t]+\t[^\t]+(?:\t[^\t]*)?")
+_TITLE_END = re.compile(r"(?<=[.?!]) (?=.)")
+_NO_CODE = ("", "-", "-1")
+
+
+def looks_like(head: str) -> bool:
+    return re.match(r"\s*[^|\t\r\n]+\|t\|", head) is not None
+
+
+def split_codes(field: str) -> list[str] | None:
+    return [code for code in map(str.strip, field.split("|")) if code not in _NO_CODE] or None
+
+
+def read(source: Source) -> Iterator[Document | FailedNote]:
+    block: list[tuple[int, str]] = []
+    for number, line in source.unchecked_lines():
+        if block and looks_like(line):
+            yield _note(block, source)
+            block = []
+        if line.strip():
+            block.append((number, line.rstrip("\r\n")))
+    if block:
+        yield _note(block, source)
+
+
+def _note(block: list[tuple[int, str]], source: Source) -> Document | FailedNote:
+    note_id = f"{source.name}-{block[0][0]}"
+    passages: list[str] = []
+    claims: list[Claim] = []
+    try:
+        for number, line in block:
+            place, passage = source.at(number), _PASSAGE.fullmatch(line)
+            source.check_decoded(line, number)
+            if not passages:
+                if not passage or passage[2] != "t":
+                    raise InputError(f"{place}: expected a PubTator title, `ID|t|TITLE`. Check the file and --from.")
+                note_id, passages = passage[1], [passage[3]]
+            elif passage and passage[1] == note_id:
+                passages += [passage[3]] if passage[3] else []
+            elif (mention := _MENTION.fullmatch(line)) and mention[1] == note_id:
+                claims.append(claim([(int(mention[2]), int(mention[3]))], mention[4], mention[5].strip(), place))
+                claims[-1].entity.codes = split_codes(mention[6] or "")
+            elif _RELATION.fullmatch(line):
+                source.tally.add("PubTator relations, left out", place, source.keep_entities)
+            else:
+                raise InputError(
+                    f"{place}: expected the title's id, then start, end, text and label, between tabs. "
+                    "Correct or remove the line."
+                )
+        text = " ".join(passages)
+        check_length(text, source.at(block[0][0]))
+        entities = checked_entities(text, claims, source.tally) if source.keep_entities else []
+        return Document(note_id, text, in_text_order(entities))
+    except InputError as error:
+        return FailedNote(note_id, str(error))
+
+
+class Writer(FileRenderer):
+    title = "PubTator"
+    holds = frozenset({"codes"})
+
+    def render(self, document: Document) -> str:
+        note_id = self.cleaned(str(document.id), r"[|\s\ufeff]", "ids", document)
+        text = on_one_line(document.text).replace("\0", " ")
+        if text != document.text:
+            self.cannot_hold("line breaks and tabs; notes in which they became spaces", document)
+        title, *abstract = _TITLE_END.split(text, maxsplit=1)
+        lines = [f"{note_id}|t|{title}", f"{note_id}|a|{''.join(abstract)}"]
+        for entity in document.entities:
+            label = self.cleaned(entity.label, r"[^\S ]", "labels", document)
+            codes = "|".join(self.cleaned(code, r"\||[^\S ]", "codes", document) for code in entity.codes or [])
+            quote = text[entity.start : entity.end]
+            lines.append(f"{note_id}\t{entity.start}\t{entity.end}\t{quote}\t{label}\t{codes or '-'}")
+        return "\n".join(lines) + "\n\n"

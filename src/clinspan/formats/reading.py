@@ -1,0 +1,91 @@
+"""Read notes and corpora from files, folders and standard input."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from clinspan.document import Document, FailedNote
+from clinspan.errors import InputError
+from clinspan.formats.catalogue import FORMATS, TABLES, checked_name, load
+from clinspan.formats.inputs import Input, find_inputs
+from clinspan.formats.options import ReadOptions
+from clinspan.formats.source import Source
+from clinspan.formats.tally import Tally
+
+_DEFAULTS = ReadOptions()
+
+
+def read_notes(
+    sources: Sequence[str | Path], options: ReadOptions = _DEFAULTS, *, keep_entities: bool = False
+) -> Iterator[Document | FailedNote]:
+    """Stream the notes of files, folders and `-` (standard input), in order.
+
+    A bad note is a `FailedNote` in its place. A source that is missing or wholly unusable raises `InputError` at once.
+    Without `keep_entities`, a `.txt` file is always one note, and every note comes with `annotated` False.
+    """
+    if isinstance(sources, str | Path):
+        sources = [sources]
+    try:
+        "".encode(options.encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"--encoding {options.encoding} is not known. Try utf-8, gb18030, cp1252 or utf-16.") from None
+    if options.format:
+        options = replace(options, format=checked_name(options.format, "--from", tuple(FORMATS)))
+    tally = Tally()
+    return _read_all(find_inputs(sources, options, keep_entities, tally), tally)
+
+
+def read_corpus(sources: Sequence[str | Path], options: ReadOptions = _DEFAULTS) -> list[Document]:
+    """Read annotated notes. Any bad note raises `InputError`; notes that nobody annotated are left out and counted."""
+    documents, tally, has_notes = [], Tally(), False
+    for note in read_notes(sources, options, keep_entities=True):
+        if isinstance(note, FailedNote):
+            raise InputError(note.cause)
+        has_notes = True
+        if note.annotated:
+            documents.append(note)
+        else:
+            tally.add("Notes that nobody annotated, left out", f"note {note.id}")
+    if not documents:
+        cause = "none of the notes is annotated" if has_notes else "there are no notes"
+        raise InputError(
+            f"{', '.join(map(str, sources))}: {cause}. Give an annotated corpus, such as JSONL with entities, "
+            "a brat folder or a CoNLL file, or name its format with --from."
+        )
+    tally.warn()
+    return documents
+
+
+def _read_all(inputs: Iterator[Input | FailedNote], tally: Tally) -> Iterator[Document | FailedNote]:
+    for found in inputs:
+        if isinstance(found, FailedNote):
+            yield found
+            continue
+        source, name, in_folder = found
+        try:
+            for note in _read(source, name):
+                if isinstance(note, Document):
+                    if not source.keep_entities:
+                        note.entities, note.annotated = [], False
+                    elif source.options.label_map:
+                        _rename_labels(note, source.options.label_map)
+                yield note
+        except InputError as error:
+            if not in_folder:
+                raise
+            yield FailedNote(source.name, str(error))
+    tally.warn()
+
+
+def _read(source: Source, name: str) -> Iterator[Document | FailedNote]:
+    reader = load(FORMATS[name].reader)
+    notes: Iterator[Document | FailedNote] = (
+        reader.read_table_notes(source.path, name, source.options) if name in TABLES else reader.read(source)
+    )
+    return notes
+
+
+def _rename_labels(document: Document, label_map: Mapping[str, str]) -> None:
+    for entity in document.entities:
+        entity.label = label_map.get(entity.label, entity.label)
+    document.entities = [entity for entity in document.entities if entity.label]

@@ -1,0 +1,149 @@
+"""One input file, or standard input, as decoded text."""
+
+import gzip
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TextIO
+
+from clinspan.document import MAX_NOTE_CHARACTERS
+from clinspan.errors import InputError
+from clinspan.formats.options import ReadOptions
+from clinspan.formats.tally import Tally
+
+BOM = "\ufeff"
+# Room for the longest note with its characters escaped, and its entities.
+MAX_LINE_CHARACTERS = 8 * MAX_NOTE_CHARACTERS
+_HEAD_CHARACTERS = 1 << 16
+# Bytes that do not decode arrive as lone surrogates, so that a bad line spoils only itself.
+_UNDECODED = re.compile("[\0\ud800-\udfff]")
+
+
+def extension(path: Path) -> str:
+    """The lower-cased extension under any `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def is_undecoded(text: str) -> bool:
+    return _UNDECODED.search(text) is not None
+
+
+def check_length(text: str, place: str) -> None:
+    if len(text) > MAX_NOTE_CHARACTERS:
+        raise InputError(
+            f"{place}: the note is longer than the limit of {MAX_NOTE_CHARACTERS:,} characters. Split it into notes."
+        )
+
+
+@dataclass
+class Source:
+    """`name` is the id of a file's one note, and the stem of the ids that are made for many."""
+
+    path: Path | None
+    name: str
+    options: ReadOptions
+    keep_entities: bool
+    tally: Tally
+    companions: tuple[Path, ...] = ()  # The files that hold this text's annotations.
+
+    def __str__(self) -> str:
+        return "standard input" if self.path is None else str(self.path)
+
+    def at(self, line: int) -> str:
+        return f"{self}, line {line}"
+
+    def beside(self, path: Path) -> "Source":
+        return replace(self, path=path, companions=())
+
+    @cached_property
+    def is_pipe(self) -> bool:
+        return self.path is None or not self.path.is_file()
+
+    def head(self) -> str:
+        """The first lines, unchecked. A pipe still gives them to its reader afterwards."""
+        with self._reading() as (taken, stream):
+            if self.is_pipe:
+                return "".join(taken).removeprefix(BOM)
+            return stream.read(_HEAD_CHARACTERS).removeprefix(BOM)
+
+    def unchecked_lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines with their endings, for a reader that goes on after a line that does not decode."""
+        with self._reading() as (taken, stream):
+            pending, number = iter(taken), 0
+            while line := next(pending, "") or stream.readline(MAX_LINE_CHARACTERS):
+                number += 1
+                if len(line) == MAX_LINE_CHARACTERS:
+                    raise InputError(
+                        f"{self.at(number)}: the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters. "
+                        "Save one note a line."
+                    )
+                yield number, line.removeprefix(BOM) if number == 1 else line
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """Numbered lines without their endings."""
+        for number, line in self.unchecked_lines():
+            self.check_decoded(line, number)
+            yield number, line.rstrip("\r\n")
+
+    def note_text(self) -> str:
+        with self._reading() as (taken, stream):
+            text = ("".join(taken) + stream.read(MAX_NOTE_CHARACTERS + 2)).removeprefix(BOM)
+        self.check_decoded(text, 1)
+        check_length(text, str(self))
+        return text
+
+    def check_decoded(self, text: str, first_line: int) -> None:
+        if fault := _UNDECODED.search(text):
+            place = self.at(first_line + text.count("\n", 0, fault.start()))
+            if "\0" in text:
+                raise InputError(
+                    f"{place}: found NUL bytes, so this is binary data or UTF-16. "
+                    "If it was saved as Unicode on Windows, pass --encoding utf-16."
+                )
+            raise self._wrong_encoding(place)
+
+    def _wrong_encoding(self, place: str) -> InputError:
+        return InputError(
+            f"{place}: the bytes are not valid {self.options.encoding}. "
+            "Name the file's encoding with --encoding, such as gb18030, cp1252 or utf-16."
+        )
+
+    def _open(self) -> TextIO:
+        if self.path is None:
+            binary = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+            return io.TextIOWrapper(binary, self.options.encoding, "surrogateescape", newline="")
+        if self.path.name.lower().endswith(".gz"):
+            return gzip.open(self.path, "rt", encoding=self.options.encoding, errors="surrogateescape", newline="")
+        return self.path.open(encoding=self.options.encoding, errors="surrogateescape", newline="")
+
+    @cached_property
+    def _pipe(self) -> tuple[list[str], TextIO]:
+        stream, taken, size = self._open(), [], 0
+        while size < _HEAD_CHARACTERS and (line := stream.readline(MAX_LINE_CHARACTERS)):
+            taken.append(line)
+            size += len(line)
+            if line.lstrip(BOM).startswith('{"'):  # JSON lines may trickle in: do not wait for more.
+                break
+        return taken, stream
+
+    @contextmanager
+    def _reading(self) -> Iterator[tuple[list[str], TextIO]]:
+        """Yield the lines already taken from the stream, and the stream."""
+        try:
+            if self.is_pipe:
+                yield self._pipe
+            else:
+                with self._open() as stream:
+                    yield [], stream
+        except UnicodeError:
+            raise self._wrong_encoding(str(self)) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError(f"{self}: the gzip data is damaged or cut short. Copy or compress it again.") from None
+        except OSError as error:
+            raise InputError(f"{self}: cannot be read: {error.strerror}. Check the file and its permissions.") from None
