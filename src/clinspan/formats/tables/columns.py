@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from clinspan.errors import InputError
@@ -18,6 +19,9 @@ class Row(NamedTuple):
 
     line: int
     cells: Sequence[str | None]
+
+    def cell(self, position: int) -> str | None:
+        return self.cells[position] if position < len(self.cells) else ""
 
     def is_blank(self) -> bool:
         return not any(cell is None or cell.strip() for cell in self.cells)
@@ -50,6 +54,14 @@ class Column:
                 return found
         return []
 
+    def candidates(self, names: Sequence[str]) -> list[int]:
+        """Every place with a usual name, of any rank."""
+        return Column(self.flag, self.chosen, [list(chain(*self.usual_names))]).positions(names)
+
+
+class MissingColumnError(InputError):
+    width = 0  # How many columns the table has.
+
 
 @dataclass(frozen=True)
 class Header:
@@ -73,17 +85,22 @@ class Header:
             raise self.lacks(column)
         return position
 
-    def lacks(self, column: Column) -> InputError:
+    def lacks(self, column: Column) -> MissingColumnError:
+        error = MissingColumnError(self._describe_lack(column))
+        error.width = len(self.names)
+        return error
+
+    def _describe_lack(self, column: Column) -> str:
         wanted = column.chosen or column.usual_names[0][0]
         # In a table with no header, the first row is a note, which a message must not quote.
         if not all(_PLAUSIBLE_NAME.fullmatch(name) for name in self.names):
-            return InputError(
+            return (
                 f'{self.place} has no column "{wanted}", and seems to have no header. Add a row of column names, '
                 f"or give the column's number, as in {column.flag} 1."
             )
         more = ", ..." if len(self.names) > _LISTED_COLUMNS else ""
         listed = ", ".join(f'"{name}"' for name in self.names[:_LISTED_COLUMNS])
-        return InputError(
+        return (
             f'{self.place} has no column "{wanted}". Its columns are {listed}{more}. Choose one with {column.flag}, '
             "by its name or, if there is no header, by its number."
         )
@@ -99,8 +116,8 @@ def find_header(opening: Sequence[Row], key: Column) -> int | None:
     for index, row in enumerate(opening):
         width = filled_width(row)
         # A title, such as "Notes", can itself be a usual name. The wider row below it is then the header.
-        if width >= widest_above and key.positions(row.cells):
-            if best is None or width > filled_width(opening[best]) == 1:
-                best = index
+        is_open = best is None or width > filled_width(opening[best]) == 1
+        if is_open and width >= widest_above and key.positions(row.cells):
+            best = index
         widest_above = max(widest_above, width)
     return best

@@ -17,10 +17,14 @@ _NO_DELIMITER = "\x1f"  # In a table of one column, a comma is part of the cell.
 
 
 def read_delimited(path: Path, kind: str, encoding: str, key: Column) -> Generator[Row]:
+    """`kind` is "csv", "tsv", or "unquoted" for tab-separated text in which a quote is only a character."""
     # The limit is global. It also stops a quote that never closes from filling memory.
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_NOTE_CHARACTERS))
     lines = read_lines(path, encoding)
     try:
+        if kind == "unquoted":
+            yield from (Row(number, line.rstrip("\r\n").split("\t")) for number, line in enumerate(lines, 1))
+            return
         opening = list(islice(lines, _OPENING_LINES))
         if opening and (hint := _EXCEL_HINT.fullmatch(opening[0])):
             delimiter, opening[0] = hint[1], "\n"
@@ -55,8 +59,9 @@ def _parse(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
 
     def remembered() -> Iterator[str]:
         nonlocal latest
-        for latest in lines:
-            yield latest
+        for text in lines:
+            latest = text
+            yield text
 
     reader = csv.reader(remembered(), delimiter=delimiter, strict=True)
     while True:

@@ -1,9 +1,9 @@
 """Open a table of any kind as a header and the rows below it."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice, tee
 from pathlib import Path
 
 from clinspan.errors import InputError
@@ -31,28 +31,63 @@ class Table:
             return f"{len(row.cells)} cells for {width} columns. Put a cell that holds the separator in quotes."
         return None
 
+    def shortfall(self, row: Row) -> str | None:
+        width = len(self.header.names)
+        if self.is_delimited and len(row.cells) < width:
+            return (
+                f"only {len(row.cells)} of {width} cells. If the row above holds a line break, its note is cut short: "
+                "put that cell in quotes."
+            )
+        return None
+
 
 @contextmanager
 def open_table(
-    path: Path, kind: str, key: Column, others: Sequence[Column], *, encoding: str, sheet: str | None
+    path: Path,
+    kind: str,
+    key: Column,
+    others: Sequence[Column],
+    *,
+    encoding: str,
+    sheet: str | None = None,
+    sheet_flag: str = "--sheet",
 ) -> Iterator[Table]:
     """The header is the row that names the `key` column. If the key is a number, the table has no header."""
-    with closing(_read_rows(path, kind, key, others, encoding, sheet)) as all_rows:
-        rows = (row for row in all_rows if not row.is_blank())
-        opening = list(islice(rows, HEADER_SEARCH_ROWS))
-        if not opening:
-            raise InputError(f"{path} is empty, and a table was expected. Check that it is the right file.")
-        widest = max(opening, key=filled_width)
-        index = find_header(opening, key)
-        if key.chosen and key.chosen.isdecimal() and kind != "parquet":
-            names = [str(number + 1) for number in range(len(widest.cells))]
-            body: Iterator[Row] = chain(opening, rows)
-        elif index is None:
-            raise Header(str(path), _names(opening[0] if kind == "parquet" else widest)).lacks(key)
-        else:
-            names, cells = _names(opening[index]), opening[index].cells
-            body = (row for row in chain(opening[index + 1 :], rows) if len(names) == 1 or row.cells != cells)
-        yield Table(Header(str(path), names), body, is_delimited=kind in ("csv", "tsv"))
+    if kind in ("xlsx", "parquet") and path.suffix.lower() == ".gz":
+        raise InputError(f"{path} is compressed twice: {kind} files are compressed already. Unpack it with gunzip.")
+    if kind == "parquet":
+        from clinspan.formats.tables.parquet import read_parquet
+
+        with closing(read_parquet(path, [key, *others], encoding)) as rows:
+            yield Table(Header(str(path), [name or "" for name in next(rows).cells]), rows, is_delimited=False)
+        return
+    if kind == "xlsx":
+        from clinspan.formats.tables.workbook import read_workbook
+
+        rows = read_workbook(path, sheet, sheet_flag, key)
+    else:
+        rows = read_delimited(path, kind, encoding, key)
+    with closing(rows):
+        yield Table(*_split_off_header(rows, str(path), key), is_delimited=kind != "xlsx")
+
+
+def _split_off_header(rows: Iterator[Row], place: str, key: Column) -> tuple[Header, Iterator[Row]]:
+    rows, lookahead = tee(rows)
+    opening = list(islice((row for row in lookahead if not row.is_blank()), HEADER_SEARCH_ROWS))
+    if not opening:
+        raise InputError(f"{place} is empty, and a table was expected. Check that it is the right file.")
+    if key.chosen and key.chosen.isdecimal():
+        width = max(len(row.cells) for row in opening)
+        header = Row(0, [str(number + 1) for number in range(width)])
+    elif (index := find_header(opening, key)) is not None:
+        header = opening[index]
+    else:
+        raise Header(place, _names(max(opening, key=filled_width))).lacks(key)
+    body = (row for row in rows if row.line > header.line)
+    if len(header.cells) == 1:  # An empty cell, written "", is an empty note.
+        return Header(place, _names(header)), (row for row in body if row.cells)
+    repeat = header.cells if header.line else None
+    return Header(place, _names(header)), (row for row in body if not row.is_blank() and row.cells != repeat)
 
 
 def _names(row: Row) -> list[str]:
@@ -60,17 +95,3 @@ def _names(row: Row) -> list[str]:
     while len(names) > 1 and not names[-1]:
         names.pop()
     return names
-
-
-def _read_rows(
-    path: Path, kind: str, key: Column, others: Sequence[Column], encoding: str, sheet: str | None
-) -> Generator[Row]:
-    if kind == "xlsx":
-        from clinspan.formats.tables.workbook import read_workbook
-
-        return read_workbook(path, sheet, key)
-    if kind == "parquet":
-        from clinspan.formats.tables.parquet import read_parquet
-
-        return read_parquet(path, [key, *others])
-    return read_delimited(path, kind, encoding, key)

@@ -13,6 +13,8 @@ def read_lines(path: Path, encoding: str) -> Generator[str]:
     try:
         with opener(path, "rt", encoding=encoding, newline="") as file:
             if first := file.readline():
+                if "\0" in first[:8]:  # UTF-16 with no BOM can pass for UTF-8.
+                    raise UnicodeError
                 yield first.removeprefix("\ufeff")
             yield from file
     except UnicodeError:

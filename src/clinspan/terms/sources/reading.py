@@ -1,20 +1,84 @@
 """Choose the reader for a term list, and settle each entry's label."""
 
+import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
 from clinspan.errors import InputError
 from clinspan.formats.options import TermOptions
+from clinspan.formats.tables.columns import MissingColumnError
 from clinspan.formats.tables.table import KINDS
+from clinspan.terms.sources.athena import is_as_downloaded
+from clinspan.terms.sources.drug_names import reduce_to_names
+from clinspan.terms.sources.obo import read_obo
+from clinspan.terms.sources.plain import has_table_header, read_plain_terms
 from clinspan.terms.sources.row import TermRow
+from clinspan.terms.sources.siblings import find_in_folder
 from clinspan.terms.sources.tabular import read_term_table
+from clinspan.terms.sources.umls import read_umls
+
+_UNREAD_SUFFIXES = {".xls", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".rtf", ".zip"}
+_UNREAD_SUFFIXES |= {".json", ".jsonl", ".xml", ".owl", ".html"}
+# "Joint capsule" is no drug product.
+_NOT_DRUGS = {"disease", "symptom", "problem", "procedure", "test", "body"}
+_DEFAULTS = TermOptions()
 
 
-def read_term_rows(path: Path, options: TermOptions = TermOptions()) -> Iterator[TermRow]:  # noqa: B008
+def read_term_rows(path: Path, options: TermOptions = _DEFAULTS) -> Iterator[TermRow]:
     """Stream a list's entries, synonyms included, with `options.label_map` applied."""
-    for row in read_term_table(path, KINDS.get(path.suffix.lower(), "tsv"), options):
+    row = None
+    for row in _source_rows(_list_file(path), options):
         label = row.label or options.label or options.default_label
         if not label:
-            raise InputError(f"{path}, line {row.line}: the term has no label. Give one with --label.")
-        if row.term and (label := options.label_map.get(label, label)):
+            raise InputError(
+                f"{path}, line {row.line}: the term has no label. Give one to such terms with --label, as in "
+                "--label drug, or fill in a column of labels."
+            )
+        if not (label := options.label_map.get(label, label)):
+            continue
+        if options.drug_names and label.casefold() not in _NOT_DRUGS:
+            yield from (row._replace(term=name, label=label) for name in reduce_to_names(row.term))
+        else:
             yield row if label == row.label else row._replace(label=label)
+    if row is None:
+        raise InputError(
+            f"{path} gave no terms. Check that it is the right file and, for UMLS or OMOP, that --vocabulary and "
+            "--umls-language leave some."
+        )
+
+
+def _list_file(path: Path) -> Path:
+    if path.is_dir():
+        if found := find_in_folder(path, "MRCONSO.RRF") or find_in_folder(path, "CONCEPT.csv"):
+            return found
+        raise InputError(f"{path} is a folder with no MRCONSO.RRF or CONCEPT.csv in it. Name the term list's file.")
+    if not path.is_file():
+        raise InputError(f"There is no file {path}. Check the path of the term list.")
+    return path
+
+
+def _source_rows(path: Path, options: TermOptions) -> Iterator[TermRow]:
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix in _UNREAD_SUFFIXES:
+        raise InputError(f"{path}: a term list cannot be a {suffix} file. Save it as CSV, XLSX or OBO.")
+    if suffix == ".obo":
+        return read_obo(path, options.encoding)
+    if suffix == ".rrf":
+        return read_umls(path, options)
+    if suffix in KINDS:
+        return _table_rows(path, KINDS[suffix], options)
+    if options.term_column or has_table_header(path, options.encoding):
+        return _table_rows(path, "tsv", options)
+    return read_plain_terms(path, options.encoding)
+
+
+def _table_rows(path: Path, kind: str, options: TermOptions) -> Iterator[TermRow]:
+    if kind in ("csv", "tsv") and is_as_downloaded(path, options.encoding):
+        kind = "unquoted"
+    try:
+        yield from read_term_table(path, kind, options)
+    except MissingColumnError as error:
+        if error.width > 1 or options.term_column or kind == "parquet":
+            raise
+        # A single column needs no header.
+        yield from read_term_table(path, kind, dataclasses.replace(options, term_column="1"))

@@ -1,13 +1,16 @@
 """Term lists in CSV, TSV, XLSX and Parquet."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from clinspan.errors import InputError
+from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.options import TermOptions
+from clinspan.formats.tables.cells import ROUNDED_BY_EXCEL
 from clinspan.formats.tables.columns import Column
-from clinspan.formats.tables.table import open_table
+from clinspan.formats.tables.table import Table, open_table
+from clinspan.terms.sources import athena
 from clinspan.terms.sources.row import TermRow
 
 TERM_NAMES = (
@@ -39,25 +42,44 @@ def read_term_table(path: Path, kind: str, options: TermOptions) -> Iterator[Ter
         Column("--group-column", options.group_column, _GROUP_NAMES),
         Column("--synonym-column", options.synonym_column, _SYNONYM_NAMES),
     )
-    with open_table(path, kind, key, others, encoding=options.encoding, sheet=options.sheet) as table:
-        term_position = table.header.require(key)
-        positions = [term_position, *(table.header.find(column, taken=[term_position]) for column in others)]
-        for row in table.rows:
-            if fault := table.overflow(row):
-                raise InputError(f"{table.place(row)}: {fault}")
-            cells = row.cells
-            term, label, code, group, synonyms = (
-                "" if position is None or position >= len(cells) else (cells[position] or "").strip()
-                for position in positions
+    wanted = [*others, *athena.CONCEPT_COLUMNS]
+    with open_table(
+        path, kind, key, wanted, encoding=options.encoding, sheet=options.sheet, sheet_flag="--terms-sheet"
+    ) as table:
+        if athena.is_concept_table(table.header) and not (options.term_column or options.label_column):
+            yield from athena.read_concepts(table, path, options)
+            return
+        term_at = table.header.require(key)
+        yield from _entries(table, [term_at, *(table.header.find(column, taken=[term_at]) for column in others)])
+
+
+def _entries(table: Table, positions: list[int | None]) -> Iterator[TermRow]:
+    termless, first_termless, uses_pipes = 0, "", False
+    for row in table.rows:
+        if fault := table.overflow(row):
+            raise InputError(f"{table.place(row)}: {fault}")
+        term, label, code, group, synonyms = ["" if at is None else (row.cell(at) or "").strip() for at in positions]
+        if "\t" in term and table.is_delimited:
+            raise InputError(f"{table.place(row)}: the term holds a tab. Look for a stray quote or separator.")
+        if "E+" in code and ROUNDED_BY_EXCEL.fullmatch(code):
+            raise InputError(
+                f"{table.place(row)}: the code is {code}, so a spreadsheet has rounded it. Export the list again with "
+                "that column as text."
             )
+        if term:
             yield TermRow(term, label, code, group, row.line)
-            if synonyms:
-                for synonym in _split_synonyms(synonyms):
-                    if synonym != term:
-                        yield TermRow(synonym, label, code, group, row.line)
+        elif not row.is_blank():
+            termless, first_termless = termless + 1, first_termless or table.place(row)
+        if synonyms:
+            uses_pipes = uses_pipes or "|" in synonyms
+            names = _split(synonyms, uses_pipes)
+            yield from (TermRow(name, label, code, group, row.line) for name in names if name != term)
+    if termless:
+        message = f"{first_termless} has no term ({termless:,} such rows in all). Fill the cell or check --term-column."
+        warnings.warn(message, ClinspanWarning, stacklevel=2)
 
 
-def _split_synonyms(cell: str) -> list[str]:
-    """Commas do not separate: "Dornase alfa, recombinant" is one name."""
-    parts = re.split(r"[|\r\n]" if "|" in cell else r"[;；、\r\n]", cell)
+def _split(synonyms: str, uses_pipes: bool) -> list[str]:
+    """Names hold commas, as "Dornase alfa, recombinant" does. In a list that uses pipes, they hold semicolons too."""
+    parts = re.split(r"[|\r\n\t]" if uses_pipes else r"[;；、\r\n\t]", synonyms)
     return list(dict.fromkeys(part.strip() for part in parts if part.strip()))
