@@ -1,1 +1,5 @@
-"""Assertion and sections."""
+"""Say whether the patient has it: assertion, experiencer, time and section, by rules."""
+
+from clinspan.context.assessment import Context, Findings
+
+__all__ = ["Context", "Findings"]

@@ -1,0 +1,91 @@
+"""What a phrase can do, as the bits of one integer. Kernels freeze these values: delete `*.nbi` after an edit."""
+
+# Effects: what a trigger says about an entity. PRESENT only keeps other triggers off it.
+EFFECT_COUNT = 8
+ABSENT, POSSIBLE, HYPOTHETICAL, HISTORICAL, FAMILY, OTHER, ALLERGY, PRESENT = (1 << n for n in range(EFFECT_COUNT))
+EFFECTS = (1 << EFFECT_COUNT) - 1
+ASSERTING = ABSENT | POSSIBLE | HYPOTHETICAL
+SOMEONE_ELSE = FAMILY | OTHER
+
+# A role's three low bytes are effects: on what follows the phrase, on what precedes it, and those that it ends.
+BEHIND_SHIFT, ENDS_SHIFT = EFFECT_COUNT, 2 * EFFECT_COUNT
+AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
+
+(
+    # How far a trigger reaches.
+    NEXT_ONLY,
+    PREVIOUS_ONLY,
+    LIST_AHEAD,
+    LIST_BEHIND,
+    ANSWER,
+    SIGN,
+    RELATIVE,
+    # The parts of a sentence.
+    FULL_STOP,
+    COMMA,
+    AND,
+    OR,
+    COLON,
+    OPEN_BRACKET,
+    CLOSE_BRACKET,
+    LIST_END,
+    VERB,
+    OPENER,
+    ASIDE,
+    LIMIT,
+    OVERRIDES_SECTION,
+    SUBHEADING,
+    IGNORED,
+    # Set by the kernels, never by a rule.
+    ENTITY,
+    HEADER,
+    LINE,
+    PARAGRAPH,
+    NOTE,
+    NEW_CLAUSE,
+    OR_FOLLOWS,
+    BARE_ITEM,
+) = (1 << n for n in range(3 * EFFECT_COUNT, 3 * EFFECT_COUNT + 30))
+SEPARATOR = COMMA | AND | OR
+
+EFFECT_NAMES = {
+    "absent": ABSENT,
+    "possible": POSSIBLE,
+    "hypothetical": HYPOTHETICAL,
+    "historical": HISTORICAL,
+    "family": FAMILY,
+    "other": OTHER,
+    "allergy": ALLERGY,
+    "present": PRESENT,
+}
+# Where the trigger stands: the shift that aims its effects, and its flags.
+POSITIONS = {
+    "before": (0, 0),
+    "before list": (0, LIST_AHEAD),
+    "just before": (0, NEXT_ONLY),
+    "sign": (0, NEXT_ONLY | SIGN),
+    "subject": (0, RELATIVE),
+    "after": (BEHIND_SHIFT, 0),
+    "after list": (BEHIND_SHIFT, LIST_BEHIND),
+    "just after": (BEHIND_SHIFT, PREVIOUS_ONLY),
+    "answer": (BEHIND_SHIFT, ANSWER),
+}
+PLAIN_ROLES = {
+    "ignore": IGNORED,
+    "stop": (ASSERTING | HISTORICAL | ALLERGY) << ENDS_SHIFT,
+    "patient": SOMEONE_ELSE << ENDS_SHIFT | OVERRIDES_SECTION,
+    "current": HISTORICAL << ENDS_SHIFT | OVERRIDES_SECTION,
+    "verb": VERB,
+    "opener": OPENER,
+    "aside": ASIDE,
+    "limit": LIMIT,
+    "subheading": SUBHEADING,
+    "full stop": FULL_STOP,
+    "comma": COMMA,
+    "and": AND,
+    "or": OR,
+    "colon": COLON,
+    "open bracket": OPEN_BRACKET,
+    "close bracket": CLOSE_BRACKET,
+    "list end": LIST_END,
+}
