@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from clinspan.errors import ClinspanWarning, InputError
 
+BARELY_MATCHES_STEP = "Check its language and --term-column, and use --drug-names if it lists products with doses."
 _LISTED_LABELS = 12
 # Below this many characters, a good list can miss by chance.
 _FEWEST_CHARACTERS = 5_000
@@ -37,8 +38,8 @@ def warn_if_list_barely_matches(list_name: str, matches: int, characters: int) -
     """`matches` counts the list's hits in notes whose lengths add up to `characters`."""
     if barely_matches(matches, characters):
         warnings.warn(
-            f"{list_name} barely matches the notes: {matches:,} hits in {characters:,} characters. Check its language "
-            "and --term-column, use --drug-names if it lists products with doses, and see `clinspan check`.",
+            f"{list_name} barely matches the notes: {matches:,} hits in {characters:,} characters. "
+            + BARELY_MATCHES_STEP,
             ClinspanWarning,
             stacklevel=2,
         )

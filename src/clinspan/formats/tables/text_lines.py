@@ -1,25 +1,19 @@
-"""The lines of a text file, gzipped or not, with their line ends."""
+"""The lines of a table or term list, with their line ends."""
 
-import gzip
-import zlib
 from collections.abc import Generator
 from pathlib import Path
 
 from clinspan.errors import InputError
+from clinspan.formats.options import ReadOptions
+from clinspan.formats.source import Source
+from clinspan.formats.tally import Tally
 
 
 def read_lines(path: Path, encoding: str) -> Generator[str]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    source = Source(path, path.name, ReadOptions(encoding=encoding), keep_entities=False, tally=Tally())
     try:
-        with opener(path, "rt", encoding=encoding, newline="") as file:
-            if first := file.readline():
-                if "\0" in first[:8]:  # UTF-16 with no BOM can pass for UTF-8.
-                    raise UnicodeError
-                yield first.removeprefix("\ufeff")
-            yield from file
-    except UnicodeError:
-        raise InputError(f"{path} is not {encoding} text. Give its encoding with --encoding.") from None
+        for number, line in source.unchecked_lines():
+            source.check_decoded(line, number)
+            yield line
     except LookupError:
-        raise InputError(f"--encoding {encoding} is not a text encoding. Try utf-8, gb18030 or cp1252.") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}. Check the file.") from None
+        raise InputError(f"--encoding {encoding} is not known. Try utf-8, gb18030, cp1252 or utf-16.") from None

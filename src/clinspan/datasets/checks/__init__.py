@@ -1,0 +1,1 @@
+"""Look over a corpus and its term lists before anyone trains."""

@@ -1,0 +1,45 @@
+"""Run every check."""
+
+from collections.abc import Sequence
+
+from clinspan.datasets.checks.coverage import check_list
+from clinspan.datasets.checks.labels import check_labels
+from clinspan.datasets.checks.repeats import check_repeats
+from clinspan.datasets.checks.report import Place, Report, finding
+from clinspan.datasets.checks.spans import check_spans
+from clinspan.datasets.checks.split import read_split
+from clinspan.formats.options import ReadOptions
+from clinspan.terms.termlist import TermList
+
+UNREADABLE = "unreadable"
+
+
+def check_corpus(sources: Sequence[str], options: ReadOptions, term_lists: Sequence[TermList] = ()) -> Report:
+    """Each source is one split, and the first is the one for training."""
+    splits = [read_split(source, options) for source in sources]
+    lists = [check_list(terms, splits) for terms in term_lists]
+    findings = [
+        *finding(
+            UNREADABLE,
+            "Notes that cannot be read",
+            "Training stops at the first of them. Mend or remove each.",
+            [Place(split.source, note.id, detail=note.cause) for split in splits for note in split.failed],
+        ),
+        *finding(
+            "unannotated",
+            "Notes that nobody annotated",
+            "Training and scoring leave them out. If they were read and have no entities, give them an empty list.",
+            [Place(split.source, note.id) for split in splits for note in split.unannotated],
+        ),
+        *finding(
+            "no-entities",
+            "Splits with no entities",
+            "Check --from, and that --map does not drop every label.",
+            [Place(split.source) for split in splits if not split.counts.entities],
+        ),
+        *check_repeats(splits),
+        *check_spans(splits),
+        *check_labels(splits),
+        *(found for _, list_findings in lists for found in list_findings),
+    ]
+    return Report([split.counts for split in splits], [coverage for coverage, _ in lists], findings)
