@@ -14,7 +14,7 @@ from clinspan.formats.spans import Claim, Range, checked_entities, claim, in_tex
 from clinspan.formats.tally import Tally
 
 _LINE = re.compile(r"([TERAMN#*]\S*(?=\t)|[TERAMN#]\d+(?= )|\*(?= ))[\t ]+(.*)")
-_SPAN = re.compile(r"([^\t]+?) (\d{1,9} \d{1,9}(?: ?; ?\d{1,9} \d{1,9})*)(?: *\t(.*)| +(.*)|)", re.DOTALL)
+_SPAN = re.compile(r"([^\t]+?) (\d{1,9} \d{1,9}(?: ?; ?\d{1,9} \d{1,9})*)(?: *\t(.*)| +([^\t]*)|)", re.DOTALL)
 _WITHIN_LINE = re.compile(f"[^{LINE_BREAKS}]+")
 _NO_DATABASE = "Code:"  # brat wants DATABASE:ID.
 

@@ -1,10 +1,14 @@
 """Tell a file's format from its extension and its first lines, and refuse early what cannot be read."""
 
 import re
+from dataclasses import replace
+from itertools import islice
 
+from clinspan.document import FailedNote
 from clinspan.errors import InputError
-from clinspan.formats.catalogue import FORMATS, TABLES, format_of_extension
+from clinspan.formats.catalogue import FORMATS, TABLES, format_of_extension, load
 from clinspan.formats.source import Source, extension, is_undecoded
+from clinspan.formats.tally import Tally
 
 _PDF, _RTF, _WORD, _ARCHIVE = "a PDF", "an RTF file", "a word processor's file", "an archive or an Office file"
 DOCUMENT_EXTENSIONS = {".pdf": _PDF, ".rtf": _RTF, ".doc": _WORD, ".docx": _WORD, ".odt": _WORD, ".wps": _WORD}
@@ -34,10 +38,10 @@ def detect(source: Source) -> str | None:
         return "jsonl"
     if named is None and not source.keep_entities:
         return None
-    return _annotation_format(head) or named
+    return annotation_format(head) or named
 
 
-def _annotation_format(head: str) -> str | None:
+def annotation_format(head: str) -> str | None:
     from clinspan.formats import pubtator
     from clinspan.formats.conll import columns
 
@@ -50,16 +54,26 @@ def _annotation_format(head: str) -> str | None:
 
 def check_usable(source: Source, name: str) -> None:
     """Raise now if the whole of a file would fail."""
-    if name in TABLES:
-        if source.is_pipe:
-            raise InputError(f"{source}: a table cannot be read from a pipe. Save it, and give the file's name.")
-    elif FORMATS[name].reader == "plain" and not source.is_pipe:
+    if name in TABLES and source.is_pipe:
+        raise InputError(f"{source}: a table cannot be read from a pipe. Save it, and give the file's name.")
+    if name == "text" and not source.is_pipe:
         source.note_text()
-    else:
+    elif name not in ("xlsx", "parquet"):
         head = source.head()
         lines = [line for line in head.split("\n") if line.strip()]
         if 2 * sum(map(is_undecoded, lines)) > len(lines):
             source.check_decoded(head, 1)
+        if name == "jsonl" and not source.is_pipe:
+            _check_text_key(source, head)
+
+
+def _check_text_key(source: Source, head: str) -> None:
+    """If no note at the start has a text, say so once, and not for each of a million lines."""
+    keys = [source.options.text_column or "text", "originalText", "data", "passages", "documents"]
+    if not any(f'"{key}"' in head for key in keys):
+        sample = list(islice(load(FORMATS["jsonl"].reader).read(replace(source, tally=Tally())), 20))
+        if sample and all(isinstance(note, FailedNote) for note in sample):
+            raise InputError(sample[0].cause)
 
 
 def _not_text(source: Source, kind: str) -> InputError:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from clinspan.document import FailedNote
 from clinspan.errors import InputError
 from clinspan.formats.catalogue import FORMATS, format_of_extension
-from clinspan.formats.detection import DOCUMENT_EXTENSIONS, check_usable, detect
+from clinspan.formats.detection import DOCUMENT_EXTENSIONS, annotation_format, check_usable, detect
 from clinspan.formats.options import ReadOptions
 from clinspan.formats.source import Source, extension
 from clinspan.formats.tally import Tally
@@ -129,7 +129,9 @@ def _format_in_folder(source: Source) -> str | None:
             raise InputError(f"{source}: the link leads to no file. Restore the file, or remove the link.")
         return None
     if chosen:
-        return detect(source) if chosen == "text" or suffix in FORMATS[chosen].extensions else None
+        if chosen == "text" or suffix in FORMATS[chosen].extensions:
+            return detect(source)
+        return chosen if format_of_extension(suffix) is None and annotation_format(source.head()) == chosen else None
     if source.keep_entities:  # A corpus may come with its guidelines, and its files under any name.
         return None if suffix in DOCUMENT_EXTENSIONS or suffix in (".zip", ".tar") else detect(source)
     return detect(source) if format_of_extension(suffix) or suffix in DOCUMENT_EXTENSIONS else None

@@ -16,7 +16,7 @@ from clinspan.formats.tally import Tally
 # What Windows forbids, what would hide a file from the reader, and what would make a folder clash with a note's file.
 _UNSAFE = re.compile(
     r'[\0-\x1f<>:"\\|?*]|^\.|^~(?=\$)|[. ]$|\.(?=(?:txt|ann|con|ast|conf|txtoriginal)$)'
-    r"|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))",
+    r"|^(?=(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$))|^(?=(?:__MACOSX|Thumbs\.db|desktop\.ini)$)",
     re.IGNORECASE,
 )
 _MAX_NAME_BYTES, _MAX_DEPTH = 120, 6

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from clinspan.document import Document, FailedNote
+from clinspan.document import Document, Entity, FailedNote
 from clinspan.errors import InputError
 from clinspan.formats.catalogue import FORMATS, TABLES, checked_name, load
 from clinspan.formats.inputs import Input, find_inputs
@@ -43,6 +43,7 @@ def read_corpus(sources: Sequence[str | Path], options: ReadOptions = _DEFAULTS)
             raise InputError(note.cause)
         has_notes = True
         if note.annotated:
+            _merge_repeats(note, tally)
             documents.append(note)
         else:
             tally.add("Notes that nobody annotated, left out", f"note {note.id}")
@@ -69,6 +70,7 @@ def _read_all(inputs: Iterator[Input | FailedNote], tally: Tally) -> Iterator[Do
                         note.entities, note.annotated = [], False
                     elif source.options.label_map:
                         _rename_labels(note, source.options.label_map)
+                        _merge_repeats(note, tally)
                 yield note
         except InputError as error:
             if not in_folder:
@@ -89,3 +91,15 @@ def _rename_labels(document: Document, label_map: Mapping[str, str]) -> None:
     for entity in document.entities:
         entity.label = label_map.get(entity.label, entity.label)
     document.entities = [entity for entity in document.entities if entity.label]
+
+
+def _merge_repeats(document: Document, tally: Tally) -> None:
+    """A span counts once for a label, though two annotations, or two labels renamed alike, may state it."""
+    kept: dict[tuple[int, int, str], Entity] = {}
+    for entity in document.entities:
+        first = kept.setdefault((entity.start, entity.end, entity.label), entity)
+        if first is not entity:
+            tally.add("Spans that repeat with the same label, merged", f"note {document.id}")
+            first.attributes = (entity.attributes or {}) | (first.attributes or {}) or None
+            first.codes = list(dict.fromkeys((first.codes or []) + (entity.codes or []))) or None
+    document.entities = list(kept.values())

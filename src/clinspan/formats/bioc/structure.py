@@ -65,10 +65,10 @@ def to_document(root: Part, note_id: str | int, source: Source, line: int) -> Do
     if not source.keep_entities:
         return Document(note_id, text, [], meta, annotated=False)
     offsets = [piece.offset for piece in pieces]
+    piece_numbers = {id(piece): index for index, piece in enumerate(pieces)}
     claims: defaultdict[int, list[Claim]] = defaultdict(list)
     for part in root.walk():
         source.tally.add("BioC relations, left out", source.at(line), len(part.relations))
-        own_piece = next((index for index, piece in enumerate(pieces) if piece is part), None)
         for annotation in part.annotations:
             place = source.at(annotation.line or line)
             if annotation.infons.get("CompositeRole") == "IndividualMention":
@@ -77,7 +77,7 @@ def to_document(root: Part, note_id: str | int, source: Source, line: int) -> Do
                 raise InputError(f"{place}: the annotation has no location. Give it one, or remove it.")
             else:
                 found = max(bisect_right(offsets, annotation.locations[0].offset) - 1, 0)
-                index = found if own_piece is None else own_piece
+                index = piece_numbers.get(id(part), found)
                 claims[index].append(_claim(annotation, offsets[index], place))
     entities: list[Entity] = []
     start = 0

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 DOCUMENT_START = "-DOCSTART-"
@@ -20,6 +21,7 @@ class Columns(NamedTuple):
     tag: int  # Counted from the right, since a token may hold the separator.
 
 
+@lru_cache(maxsize=4096)
 def parse_tag(field: str) -> Tag | None:
     if field == "O":
         return Tag("O", "")
@@ -55,6 +57,10 @@ def _are_numbered(rows: list[list[str]]) -> bool:
     return len(rows) > 1 and [row[0] for row in rows[:2]] in (["0", "1"], ["1", "2"]) and rows[-1][0].isdigit()
 
 
+def _is_prose(field: str) -> bool:
+    return " " in field.strip() or len(field.encode(errors="replace")) > 60
+
+
 def looks_like(head: str) -> bool:
     if head.lstrip().startswith(DOCUMENT_START):
         return True
@@ -63,7 +69,7 @@ def looks_like(head: str) -> bool:
     if columns is None:
         return False
     rows = [row for row in map(split_fields, lines) if len(row) >= max(2, -columns.tag)]
-    if 2 * sum(len(row[columns.token]) > 40 or " " in row[columns.token].strip() for row in rows) > len(rows):
+    if 2 * sum(any(map(_is_prose, row[: columns.tag])) for row in rows) > len(rows):
         return False  # A table of notes, with a column of blood groups, say.
     # "Hepatitis B" and "vitamin B-12" are not enough.
     tags = [row[columns.tag] for row in rows]

@@ -41,6 +41,9 @@ class Writer(FileRenderer):
                 lines.append(f"{text[start:end]}\t{tag}")
                 previous_end, previous_owner = end, owner
         self.cannot_hold("overlapping or blank spans, which were left out", document, len(document.entities) - written)
+        if not by_character:
+            padded = sum(text[entity.start].isspace() or text[entity.end - 1].isspace() for entity in document.entities)
+            self.cannot_hold("white space at the edge of a span, which was left out", document, padded)
         spelled_out = is_spelled_out([token for sentence in sentences for token in sentence])
         if join_tokens(sentences, spelled_out)[0] != text:
             self.cannot_hold("spacing; notes whose text and offsets will differ when read again", document)

@@ -29,7 +29,8 @@ def looks_like(fields: Fields) -> bool:
             if _SPANS.match(memoryview(fields[key])):
                 return True
             if _EMPTY.match(memoryview(fields[key])):
-                return key in ("label", "labels") or "relations" in fields or "Comments" in fields
+                companions = {"Comments", "relations"} | ({NOTE_ID, "data"} if key == "label" else set())
+                return not companions.isdisjoint(fields)
             if key == "entities":
                 break
     return False
@@ -38,7 +39,7 @@ def looks_like(fields: Fields) -> bool:
 def parse(record: Record) -> Document:
     is_unopened = NOTE_ID in record.fields and "id" not in record.fields  # As written here, not yet through doccano.
     record.take_note_id()
-    text = record.take_text()
+    text = record.take_text("data" if "data" in record.fields and "text" not in record.fields else "text")
     key = next((key for key in _SPAN_KEYS if key in record.fields), "label")
     spans = record.take(key, list[_Span | tuple[int, int, str]]) or []
     unit, annotated = record.take("offset_unit", str), record.take("annotated", bool)

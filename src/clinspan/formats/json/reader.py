@@ -24,6 +24,7 @@ _MAX_ARRAY_BYTES = 500_000_000
 # The first line of an array, or of an indented object.
 _OPENS_ONE_VALUE = re.compile(r"\s*(?:\[\s*(?:[{\]]|$)|\{\s*$)")
 _LEADING_ID = re.compile(r'\s*\{\s*"id"\s*:\s*(?:"([^"\\\0\ud800-\udfff]{1,200})"|(-?\d{1,18})\s*,)')
+_HALF_SURROGATE_PAIR = re.compile(r"\\ud[89ab]..(?!\\ud[c-f])", re.IGNORECASE)
 _decode_fields = msgspec.json.Decoder(Fields).decode
 
 
@@ -32,7 +33,7 @@ def read(source: Source) -> Iterator[Document | FailedNote]:
         record = Record({}, source, line, number)
         try:
             record.fields = _fields(content, record)
-            if "passages" in record.fields or ("documents" in record.fields and "text" not in record.fields):
+            if "text" not in record.fields and ("passages" in record.fields or "documents" in record.fields):
                 from clinspan.formats.bioc.json_reader import parse
 
                 yield from parse(record)
@@ -72,6 +73,8 @@ def _fields(content: str, record: Record) -> Fields:
 def _explain(error: Exception, content: str) -> str:
     if re.search(r":\s*(?:NaN|-?Infinity)\s*[,}]", content):
         return "JSON has no NaN or Infinity, so write null"
+    if _HALF_SURROGATE_PAIR.search(content):
+        return "it holds half of a surrogate pair, as when an emoji is cut in two"
     return str(error)
 
 

@@ -1,0 +1,73 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+LINE = {"id": "a", "text": "头痛 and rash", "entities": [{"start": 0, "end": 2, "label": "症状", "score": 0.5}]}
+CONVERT = [sys.executable, "-m", "clinspan", "convert", "-"]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    path = tmp_path / "in.jsonl"
+    path.write_text(json.dumps(LINE) + "\n", encoding="utf-8")
+    return path
+
+
+def test_goes_through_every_format_in_turn(command, corpus, tmp_path):
+    for name in ("brat", "bioc", "pubtator", "label-studio", "doccano", "i2b2", "conll"):
+        assert command("convert", corpus, "-o", tmp_path / name, "--to", name).code == 0
+        corpus = tmp_path / name
+    result = command("convert", corpus, "--map", "症状=symptom")
+    assert json.loads(result.out)["entities"] == [{"start": 0, "end": 2, "text": "头痛", "label": "symptom"}]
+
+
+def test_says_what_the_target_cannot_hold(command, corpus, tmp_path):
+    result = command("convert", corpus, "-o", tmp_path / "a.xml")
+    assert result.err.splitlines() == [
+        "Warning: BioC cannot hold the field `score`; entities that lost it: 1 (first: note a).",
+        "Notes written: 1. Entities read: 1.",
+    ]
+
+
+def test_writes_entity_rows(command, corpus, tmp_path):
+    assert command("convert", corpus, "-o", tmp_path / "a.csv").code == 0
+    assert "头痛" in (tmp_path / "a.csv").read_text(encoding="utf-8-sig").splitlines()[1]
+
+
+def test_a_folder_gets_a_jsonl_part(command, corpus, tmp_path):
+    assert command("convert", corpus, "-o", f"{tmp_path}/out/").code == 0
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["part-00000.jsonl"]
+
+
+def test_a_bad_note_is_named_and_the_others_are_written(command, corpus):
+    content = '{"id": 2, "text": null}\n' + json.dumps(LINE)
+    corpus.write_text(content, encoding="utf-8")
+    result = command("convert", corpus)
+    assert (result.code, json.loads(result.out)["id"]) == (1, "a")
+    assert "Failed: note 2: " in result.err
+    assert command("convert", corpus, "-o", corpus).code == 2
+    assert corpus.read_text(encoding="utf-8") == content
+
+
+@pytest.mark.parametrize("renames", [["a"], ["=b"], ["a=b,c=d"], ["a=b", "a=c"]])
+def test_a_malformed_map_is_a_usage_error(command, corpus, renames):
+    result = command("convert", corpus, *(f"--map={rename}" for rename in renames))
+    assert (result.code, result.out) == (2, "")
+    assert "--map" in result.err
+
+
+def test_a_piped_note_is_utf8_in_any_locale():
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    output = subprocess.check_output(CONVERT, input="头痛\r\n三天".encode(), env=os.environ | locale)
+    assert output.decode() == '{"id":"stdin","text":"头痛\\r\\n三天","meta":{}}\n'
+
+
+def test_output_starts_before_input_ends():
+    with subprocess.Popen(CONVERT, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        for number in (1, 2):
+            process.stdin.write(b'{"id": %d, "text": "cough"}\n' % number)
+            process.stdin.flush()
+            assert json.loads(process.stdout.readline())["id"] == number

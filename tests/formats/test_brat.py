@@ -1,0 +1,75 @@
+import pytest
+
+from clinspan.document import Document, Entity
+from clinspan.errors import ClinspanWarning, InputError
+from clinspan.formats.reading import read_corpus
+
+
+def test_fragments_are_written_back_the_same(save, write, tmp_path):
+    line = "T1\tBody 0 4;15 19\tleft knee\n"
+    save("in/a.txt", "left and right knee")
+    notes = read_corpus([save("in/a.ann", line)])
+    assert notes[0].entities == [Entity(0, 19, "left and right knee", "Body", fragments=[(0, 4), (15, 19)])]
+    assert write(tmp_path / "out", notes, "brat") == ""
+    assert (tmp_path / "out/a.ann").read_bytes().decode() == line
+
+
+def test_a_span_across_a_line_break_is_cut_there_and_reloads(write, tmp_path):
+    notes = [Document("a", "chest\r\npain", [Entity(0, 11, "chest\r\npain", "Sign")])]
+    write(tmp_path, notes, "brat")
+    assert (tmp_path / "a.ann").read_bytes() == b"T1\tSign 0 5;7 11\tchest pain\n"
+    assert read_corpus([tmp_path]) == notes
+
+
+def test_attributes_and_codes_reach_their_span_through_events(save):
+    save("a.txt", "no\r\ncough or rash")
+    lines = [
+        "A1\tPOLARITY E1 NEG",
+        "T2\tSign 13 17\trash",
+        "T1\tSign 4 9\tcough",
+        "E1\tSign:T1 ",
+        "M1\tSpeculated T2",
+        "N1\tReference T2 UMLS:C0015230\tExanthema",
+        "R1\tAnd Arg1:T1 Arg2:T2\t",
+        "*\tOVERLAP T1 T2",
+        "#1\tAnnotatorNotes T1\tunsure",
+    ]
+    with pytest.warns(ClinspanWarning, match="relations.*left out: 3"):
+        (note,) = read_corpus([save("a.ann", "\r\n".join(lines))])
+    assert note.entities == [
+        Entity(4, 9, "cough", "Sign", attributes={"POLARITY": "NEG"}),
+        Entity(13, 17, "rash", "Sign", codes=["UMLS:C0015230"], attributes={"Speculated": True}),
+    ]
+
+
+@pytest.mark.parametrize("line", ["T1\tSign 0 10\tchest\npain", "T1 Sign 0 10 chest pain", "\ufeffT1\tSign 0 10\n\n"])
+def test_lines_as_other_tools_write_them(save, spans, line):
+    save("a.txt", "chest\npain")
+    assert spans(save("a.ann", line)) == [("chest\npain", [("chest\npain", "Sign")])]
+
+
+def test_no_ann_is_unannotated_and_an_empty_one_has_no_entities(save, spans, tmp_path):
+    save("a.txt", "cough"), save("b.txt", "well"), save("b.ann", "")
+    with pytest.warns(ClinspanWarning) as caught:
+        assert spans(tmp_path) == [("well", [])]
+    assert [str(warning.message).split(",")[0] for warning in caught] == [
+        "Empty .ann files",
+        "Notes that nobody annotated",
+    ]
+
+
+def test_a_pair_given_as_two_files_is_one_note(save, spans):
+    assert len(spans(save("a.ann", "T1\tSign 0 5\tcough"), save("a.txt", "cough"))) == 1
+
+
+def test_annotations_with_no_text_are_refused(save, tmp_path):
+    save("a.ann", "T1\tSign 0 5\tcough")
+    with pytest.raises(InputError, match=r"a\.ann: there is no a\.txt"):
+        read_corpus([tmp_path])
+
+
+def test_the_configuration_declares_what_was_written(write, tmp_path):
+    write(tmp_path, [Document("a", "cough", [Entity(0, 5, "cough", "Sign", assertion="absent")])], "brat")
+    configuration = (tmp_path / "annotation.conf").read_text(encoding="utf-8")
+    assert "[entities]\nSign\n" in configuration
+    assert "assertion\tArg:<ENTITY>, Value:absent\n" in configuration

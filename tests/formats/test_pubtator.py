@@ -1,0 +1,21 @@
+import pytest
+
+from clinspan.document import Document, Entity
+from clinspan.errors import ClinspanWarning
+from clinspan.formats.reading import read_corpus, read_notes
+
+FIRST = "7|t|Gout.\n7|a|Took aspirin.\n7\t0\t4\tGout\tDisease\t D1|D2\n7\t11\t18\taspirin\tChemical\t-1\n"
+
+
+def test_text_is_title_space_abstract(save):
+    path = save("a.txt", f"\n{FIRST}7\tCID\tD3\tD1\n\n8|t|Well\n8|a|".replace("\n", "\r\n"))
+    with pytest.warns(ClinspanWarning, match="relations, left out: 1"):
+        notes = read_corpus([path])
+    entities = [Entity(0, 4, "Gout", "Disease", codes=["D1", "D2"]), Entity(11, 18, "aspirin", "Chemical")]
+    assert notes == [Document("7", "Gout. Took aspirin.", entities), Document("8", "Well")]
+
+
+def test_a_mention_under_another_id_fails_only_its_note(save):
+    bad, good = read_notes([save("a.txt", f"6|t|Gout\n5\t0\t4\tGout\tDisease\n{FIRST}")], keep_entities=True)
+    assert (bad.id, good.id) == ("6", "7")
+    assert "a.txt, line 2: expected the title's id" in bad.cause

@@ -1,0 +1,54 @@
+import gzip
+
+import pytest
+
+from clinspan.document import Document, Entity
+from clinspan.errors import InputError
+from clinspan.formats.reading import read_corpus
+from clinspan.formats.writing import open_writer
+
+NOTE = Document("a", "a rash", [Entity(2, 6, "rash", "X")])
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.conll", "a.PubTator", "a.xml"])
+def test_the_extension_gives_the_format_under_gzip_too(write, tmp_path, name):
+    write(tmp_path / name, [NOTE]), write(tmp_path / f"{name}.gz", [NOTE])
+    assert gzip.decompress((tmp_path / f"{name}.gz").read_bytes()) == (tmp_path / name).read_bytes()
+    assert read_corpus([tmp_path / f"{name}.gz"]) == [NOTE]
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "options", "message"),
+    [
+        ("a.json", None, {}, "does not tell which format"),
+        ("a", None, {}, "does not tell which format"),
+        ("a", "cmeee", {}, "--to cmeee is not available"),
+        ("a", "brat", {"include_text": False}, "without the notes' text"),
+        (None, "brat", {}, "Name one with -o"),
+    ],
+)
+def test_an_unusable_target_is_refused(write, tmp_path, target, name, options, message):
+    with pytest.raises(InputError, match=message):
+        write(target and tmp_path / target, [NOTE], name, **options)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(("target", "name"), [("a.txt", "jsonl"), ("a.txt", "bioc"), (".", "brat"), ("new", "i2b2")])
+def test_an_interrupted_run_leaves_what_was_there(save, tmp_path, target, name):
+    old = save("a.txt", "old")
+    with pytest.raises(KeyboardInterrupt), open_writer(tmp_path / target, name) as writer:
+        writer.write([NOTE])
+        raise KeyboardInterrupt
+    assert (list(tmp_path.iterdir()), old.read_bytes()) == ([old], b"old")
+
+
+def test_what_a_format_cannot_hold_is_counted(write, tmp_path):
+    entities = [Entity(0, 1, "a", "X", score=0.0, historical=False), Entity(2, 3, "b", "X", score=0.5, codes=["C"])]
+    notes = [Document(1, "a\nb", entities, {"ward": 3}), Document(2, "c", annotated=False)]
+    assert write(tmp_path / "a.pubtator", notes).replace("PubTator cannot hold ", "").splitlines() == [
+        "meta; notes that lost it: 1 (first: note 1).",
+        "the field `score`; entities that lost it: 2 (first: note 1).",
+        "the field `historical`; entities that lost it: 1 (first: note 1).",
+        "line breaks and tabs; notes in which they became spaces: 1 (first: note 1).",
+        "that nobody annotated a note; notes that now seem to have no entities: 1 (first: note 2).",
+    ]
