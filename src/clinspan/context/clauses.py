@@ -4,6 +4,7 @@ from clinspan.arrays import Bytes
 from clinspan.compiled import kernel
 from clinspan.context.marks import Marks
 from clinspan.context.roles import (
+    ABSENT,
     AHEAD,
     AND,
     ANSWER,
@@ -15,15 +16,19 @@ from clinspan.context.roles import (
     CLOSE_BRACKET,
     COLON,
     COMMA,
-    ENDS,
+    ENDS_SHIFT,
     ENTITY,
     FULL_STOP,
+    HISTORICAL,
     LIST_END,
     NEW_CLAUSE,
+    OPEN_BRACKET,
     OPENER,
     OR,
     OR_FOLLOWS,
+    POSSIBLE,
     PRESENT,
+    PREVIOUS_ONLY,
     RELATIVE,
     SEPARATOR,
     SIGN,
@@ -32,6 +37,7 @@ from clinspan.context.roles import (
 from clinspan.text.tokens import GLUED, PUNCTUATION, SPACED, TITLE_CASE
 
 _NEAR = 3  # Tokens.
+_ENDS_LIST = FULL_STOP | ASSERTING | ABSENT << ENDS_SHIFT
 _PREDICATE = VERB | (ASSERTING | PRESENT) << BEHIND_SHIFT
 
 
@@ -39,9 +45,10 @@ _PREDICATE = VERB | (ASSERTING | PRESENT) << BEHIND_SHIFT
 def _points_back(marks: Marks, mark: int, shapes: Bytes, gaps: Bytes) -> bool:
     """Whether a trigger that can face either way is about what precedes it. Later marks are already settled."""
     firsts, ends, roles, _ = marks
-    following, distance = roles[mark + 1], firsts[mark + 1] - ends[mark]
+    after = mark + 1 + (roles[mark + 1] == OPENER)  # "Excluded a tumour."
+    following, distance = roles[after], firsts[after] - ends[mark]
     # What the next entity is followed by: "no [cough]: yes", "(-) [cough] (+)".
-    beyond = roles[mark + 2] if following & ENTITY and firsts[mark + 2] == ends[mark + 1] else 0
+    beyond = roles[after + 1] if following & ENTITY and firsts[after + 1] == ends[after] else 0
     if roles[mark] & ANSWER:
         if distance == 0 and following & (FULL_STOP | COMMA | CLOSE_BRACKET):
             return True
@@ -51,19 +58,39 @@ def _points_back(marks: Marks, mark: int, shapes: Bytes, gaps: Bytes) -> bool:
         return bool(next_label and roles[mark - 1] & COLON)
     if roles[mark - 1] & FULL_STOP and ends[mark - 1] == firsts[mark]:
         return False
-    if roles[mark - 1] & ENTITY and gaps[firsts[mark]] == GLUED and shapes[firsts[mark]] == PUNCTUATION:
-        return True
-    return bool(not following & (ENTITY | AHEAD) or distance > _NEAR or beyond & (BEHIND | COLON))
+    if roles[mark] & PREVIOUS_ONLY:
+        if not roles[mark - 1] & ENTITY or ends[mark - 1] < firsts[mark]:
+            return bool(gaps[firsts[mark]] == GLUED and not roles[mark - 1] & (SEPARATOR | COLON | OPEN_BRACKET))
+        if gaps[firsts[mark]] == GLUED:
+            return True
+        if roles[mark - 2] & PREVIOUS_ONLY and roles[mark - 3] & FULL_STOP and ends[mark - 3] == firsts[mark - 2]:
+            return False  # The sentence starts with a mark, so all its marks lead.
+    return bool(not following & (ENTITY | POSSIBLE | HISTORICAL) or distance > _NEAR or beyond & (BEHIND | COLON))
 
 
 @kernel
-def _is_sign(marks: Marks, mark: int, gaps: Bytes) -> bool:
-    """Whether a dash is a minus, as in "+cough -fever", and not a bullet or a hyphen."""
+def _read_sign(marks: Marks, mark: int, gaps: Bytes) -> int:
+    """The role of a dash or a plus. It is a sign in "+cough -fever", a colon in "fever - no", or a bullet or hyphen."""
     firsts, ends, roles, _ = marks
-    if gaps[firsts[mark]] != SPACED or ends[mark] == len(gaps) or gaps[ends[mark]] != GLUED:
-        return False
-    after_sign = roles[mark - 1] & ENTITY and roles[mark - 2] & SIGN
-    return bool(ends[mark - 1] == firsts[mark] and (roles[mark - 1] & (COMMA | COLON) or after_sign))
+    if gaps[firsts[mark]] != SPACED or ends[mark] == len(gaps):
+        return 0
+    if gaps[ends[mark]] == SPACED and roles[mark] & ABSENT:
+        return COLON
+    after_sign = roles[mark - 1] & ENTITY and roles[mark - 2] & SIGN and ends[mark - 2] == firsts[mark - 1]
+    listed = ends[mark - 1] == firsts[mark] and (roles[mark - 1] & (COMMA | COLON) or after_sign)
+    return int(roles[mark]) if roles[mark] & PRESENT or (listed and gaps[ends[mark]] == GLUED) else 0
+
+
+@kernel
+def _follows_aside(marks: Marks, relative: int) -> bool:
+    """Whether a relative is only mentioned in passing: "brought in by her mother"."""
+    firsts, ends, roles, _ = marks
+    mark = relative - 1
+    while not roles[mark] & (FULL_STOP | COMMA | ENTITY | VERB) and firsts[relative] - ends[mark] <= _NEAR + 1:
+        if roles[mark] & ASIDE:
+            return True
+        mark -= 1
+    return False
 
 
 @kernel
@@ -74,14 +101,14 @@ def read_ahead(marks: Marks, shapes: Bytes, gaps: Bytes) -> None:
     bare = True  # The item is entities and nothing else.
     for mark in range(len(roles) - 2, 0, -1):
         role = roles[mark]
-        if role & AHEAD and role & BEHIND:
+        if role & AHEAD and role & BEHIND and not role & OR:  # "Versus" faces both ways.
             role &= ~AHEAD if _points_back(marks, mark, shapes, gaps) else ~BEHIND
         elif role & ANSWER and not _points_back(marks, mark, shapes, gaps):
             role &= ~BEHIND
-        if role & SIGN and not _is_sign(marks, mark, gaps):
+        if role & SIGN:
+            role = _read_sign(marks, mark, gaps)
+        if role & RELATIVE and _follows_aside(marks, mark):
             role &= ~AHEAD
-        if role & RELATIVE and roles[mark - 1] & ASIDE and firsts[mark] - ends[mark - 1] <= _NEAR:
-            role &= ~AHEAD  # "Brought in by her mother."
 
         touches_next = firsts[mark + 1] <= ends[mark]
         bare &= touches_next
@@ -94,8 +121,8 @@ def read_ahead(marks: Marks, shapes: Bytes, gaps: Bytes) -> None:
         elif role and not role & (ENTITY | SEPARATOR | LIST_END):
             bare = False
         has_list_end |= role & LIST_END != 0
-        if role & (SEPARATOR | FULL_STOP | ENDS | ASSERTING):
+        if role & (SEPARATOR | _ENDS_LIST):
             has_predicate = False
         has_predicate |= role & _PREDICATE != 0 and not role & FULL_STOP
-        or_follows = role & OR != 0 or (or_follows and not role & (FULL_STOP | ENDS | ASSERTING | VERB | ASIDE | COLON))
+        or_follows = role & OR != 0 or (or_follows and not role & (_ENDS_LIST | VERB | ASIDE | COLON))
         roles[mark] = role

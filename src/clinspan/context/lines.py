@@ -73,10 +73,10 @@ def join_lines(marks: Marks, shapes: Bytes, breaks: Bytes) -> None:
     listing = capitalised = False
     for mark in range(len(roles) - 1):
         role, token = roles[mark], firsts[mark]
-        if role & LINE and not role & PARAGRAPH:
-            if _continues(marks, mark, shapes[token], breaks[token] == NO_BREAK, listing, capitalised):
-                roles[mark] = 0
-                continue
+        single_break = role & LINE and not role & PARAGRAPH
+        if single_break and _continues(marks, mark, shapes[token], breaks[token] == NO_BREAK, listing, capitalised):
+            roles[mark] = 0
+            continue
         listing = role & SEPARATOR != 0 or (listing and not role & (FULL_STOP | AHEAD))
         if role & FULL_STOP:
             capitalised = ends[mark] < len(shapes) and shapes[ends[mark]] != LOWER_CASE

@@ -8,7 +8,9 @@ from clinspan.arrays import Bytes, Ints
 from clinspan.compiled import kernel
 from clinspan.context.phrase_table import PhraseTable, Roles
 from clinspan.context.roles import (
+    AHEAD,
     ALLERGY,
+    BEHIND,
     BEHIND_SHIFT,
     CLOSE_BRACKET,
     COLON,
@@ -43,7 +45,7 @@ from clinspan.text.tokens import (
 # An entity's own words say nothing about it ("non-small cell"), though "allergic" may be tagged and still be a trigger.
 _SILENT_IN_ENTITY = (EFFECTS ^ ALLERGY) * (1 | 1 << BEHIND_SHIFT) | SEPARATOR | FULL_STOP | OPEN_BRACKET | CLOSE_BRACKET
 _NOTE_START = NOTE | PARAGRAPH | LINE | FULL_STOP
-_DOT, _COLON, _DASH, _COMMA = map(ord, ".:-,")
+_DOT, _COLON, _DASH, _COMMA, _APOSTROPHE = map(ord, ".:-,'")
 _HEADER_CLOSERS = tuple(map(ord, "]】)*_=>"))
 
 
@@ -123,7 +125,7 @@ def _entity_ends(token_count: int, firsts: Ints, ends: Ints) -> Ints:
 @kernel
 def find_marks(tokens: Tokens, breaks: Bytes, firsts: Ints, ends: Ints, table: PhraseTable, marks: Marks) -> int:
     """Fill `marks` and return their number. Of the phrases that start at a token, the longest that may fire wins."""
-    keys, gaps, shapes = tokens.keys, tokens.gaps, tokens.shapes
+    _, _, keys, _, shapes, gaps, characters, character_bounds, _ = tokens
     (prefixes, buckets, shift), phrase_roles, phrase_sections = table
     mark_firsts, mark_ends, roles, sections = marks
     entity_ends = _entity_ends(len(keys), firsts, ends)
@@ -139,14 +141,16 @@ def find_marks(tokens: Tokens, breaks: Bytes, firsts: Ints, ends: Ints, table: P
             entity_end = entity_ends[token]
             mark_firsts[count], mark_ends[count], roles[count] = token, entity_end, ENTITY
             count += 1
-        if token < phrase_end:
+        # A trigger that looks back yields to a phrase that starts inside it and runs on: "were all negative for".
+        challenges = token < phrase_end
+        if challenges and not (roles[count - 1] & BEHIND and not roles[count - 1] & (AHEAD | ALLERGY << BEHIND_SHIFT)):
             continue
 
-        state, role, section, overlaps = EMPTY, 0, 0, False
+        state, role, section, end, overlaps = EMPTY, 0, 0, 0, False
         for last in range(token, len(keys)):
-            if last > token and gaps[last] >= NEW_LINE:
-                if gaps[last] > NEW_LINE or (breaks[last] != NO_BREAK and shapes[last] != LOWER_CASE):
-                    break
+            new_line = last > token and gaps[last] >= NEW_LINE
+            if new_line and (gaps[last] > NEW_LINE or (breaks[last] != NO_BREAK and shapes[last] != LOWER_CASE)):
+                break
             state = extend(state, keys[last])
             row = find(prefixes, buckets, shift, state)
             if row < 0:
@@ -154,18 +158,26 @@ def find_marks(tokens: Tokens, breaks: Bytes, firsts: Ints, ends: Ints, table: P
             found, cuts_entity = phrase_roles[row], entity_ends[last] > last + 1
             overlaps |= entity_ends[last] > 0
             if phrase_sections[row] and not cuts_entity and _is_header(tokens, token, last + 1):
-                role, section, phrase_end = HEADER | FULL_STOP, phrase_sections[row], last + 1
+                role, section, end = HEADER | FULL_STOP, phrase_sections[row], last + 1
                 continue
             if starts_entity and found & OPENER:
                 roles[count - 1] |= OPENER
             # Chinese has no spaces to show that 无痛 in 无痛经 is not the word meant.
             may_cut = found == IGNORED and shapes[last] != CHINESE and not entity_ends[token]
             if found and not (overlaps and (found & _SILENT_IN_ENTITY or (cuts_entity and not may_cut))):
-                role, section, phrase_end = found, 0, last + 1
+                role, section, end = found, 0, last + 1
 
-        punctuates = role & (FULL_STOP | SEPARATOR | COLON) and phrase_end == token + 1
+        if challenges:
+            if end <= phrase_end or not role & (AHEAD | IGNORED):
+                continue
+            count -= 1
+        punctuates = role & (FULL_STOP | SEPARATOR | COLON) and end == token + 1
         if role and not (punctuates and _is_inner_punctuation(tokens, breaks, token)):
-            mark_firsts[count], mark_ends[count], roles[count], sections[count] = token, phrase_end, role, section
-            count += 1
+            clitic = characters[character_bounds[token]] == _APOSTROPHE
+            if clitic and (gaps[token] != GLUED or shapes[token - 1] >= NUMBER):  # It is an opening quote.
+                continue
+            mark_firsts[count] = token - clitic  # A rule for "'t" reports the whole of "doesn't".
+            mark_ends[count], roles[count], sections[count] = end, role, section
+            count, phrase_end = count + 1, end
     mark_firsts[count], mark_ends[count], roles[count] = len(keys), len(keys), _NOTE_START
     return count + 1

@@ -24,13 +24,13 @@ from clinspan.context.roles import (
     COMMA,
     EFFECT_COUNT,
     EFFECTS,
-    ENDS,
     ENDS_SHIFT,
     ENTITY,
     FULL_STOP,
     HEADER,
     HISTORICAL,
     HYPOTHETICAL,
+    IGNORED,
     LIMIT,
     LINE,
     LIST_AHEAD,
@@ -50,7 +50,7 @@ from clinspan.context.roles import (
     SOMEONE_ELSE,
     VERB,
 )
-from clinspan.text.tokens import CHINESE, GLUED, NUMBER, PUNCTUATION
+from clinspan.text.tokens import CHINESE, GLUED, NUMBER, PUNCTUATION, SPACED
 
 # The most tokens from one link of a scope (trigger, entity, separator) to the next.
 _REACH_AHEAD, _REACH_BEHIND = 12, 8
@@ -104,6 +104,9 @@ def _govern_sentence(
 
         ending = role >> ENDS_SHIFT
         if role & ENTITY:
+            spaced = chinese and gaps[first] == SPACED and distance == 0 and roles[mark - 1] & ENTITY
+            if spaced and firsts[mark + 1] > ends[mark]:  # A space stands for a comma: 无发热 咳嗽3天.
+                scopes &= ~_PHRASAL
             for effect in range(EFFECT_COUNT):
                 if (scopes & ~paused) >> effect & 1:
                     causes[mark, effect] = triggers[effect]
@@ -112,17 +115,17 @@ def _govern_sentence(
             chinese |= ends[mark] < firsts[mark + 1] + (roles[mark + 1] & NOTE == 0) and shapes[ends[mark]] == CHINESE
             if not (fresh and distance == 0 and shapes[first] != PUNCTUATION):
                 ending |= _ended_by_separator(role, chinese, lists, enumerated or roles[mark - 1] & LIST_END != 0)
-            enumerated |= role & OR != 0
+            enumerated |= role & OR != 0 and shapes[first] == PUNCTUATION
             paused = paused if role & AND else 0
             link, fresh, first_item = ends[mark], 0, 0
         if role & (VERB | PRESENT):
             ending |= _PHRASAL & ~fresh
         if role & LIMIT:
-            ending |= ABSENT & first_item
+            ending |= (ABSENT | POSSIBLE) & first_item
         if role & ASIDE:
             paused |= scopes & _PHRASAL & ~(fresh if distance == 0 else 0)
         if role & COLON:
-            ending |= _PHRASAL if distance > 0 or roles[mark - 1] & ENTITY else 0
+            ending |= 0 if distance == 0 and roles[mark - 1] & (AHEAD | IGNORED) else _PHRASAL
             lists |= scopes
         if role & OPEN_BRACKET:
             bracketed = ~scopes
@@ -151,7 +154,8 @@ def _govern_sentence(
             )
             lists = lists | opening if role & LIST_AHEAD else lists & ~opening
             next_only = next_only | opening if role & NEXT_ONLY else next_only & ~opening
-            link, enumerated = ends[mark], False
+            link = ends[mark]
+            enumerated |= distance > 0  # In 口唇无发绀 the trigger has a subject, and the next item will have its own.
         mark += 1
     return mark, scopes
 
@@ -193,7 +197,8 @@ def _subject(marks: Marks, trigger: int, shapes: Bytes) -> tuple[int, int]:
     separators = 0  # The kinds passed.
     passed_verb = False
     mark = trigger - 1
-    while link - ends[mark] <= _REACH_BEHIND and not roles[mark] & (FULL_STOP | ENDS | AHEAD | BEHIND):
+    boundary = FULL_STOP | AHEAD | BEHIND | (roles[trigger] & BEHIND) << (ENDS_SHIFT - BEHIND_SHIFT)
+    while link - ends[mark] <= _REACH_BEHIND and not roles[mark] & boundary:
         role = roles[mark]
         touches_trigger = ends[mark] == firsts[trigger]
         if role & ENTITY:
@@ -212,16 +217,15 @@ def _subject(marks: Marks, trigger: int, shapes: Bytes) -> tuple[int, int]:
             passed_verb = True
         elif role & SEPARATOR and not (role & COMMA and touches_trigger):
             start = mark
-            in_list = separators & (AND | OR) and shapes[firsts[mark - 1]] != CHINESE
+            in_list = separators & (AND | OR) != 0 and shapes[firsts[mark - 1]] != CHINESE
             lacks_subject = touches_trigger or (passed_verb and not nearest and ends[mark] == firsts[mark + 1])
+            in_list |= takes_list and role & BARE_ITEM != 0
             if (role & COMMA and not in_list) or role & separators & AND or lacks_subject:
                 break
             link, separators = firsts[mark], separators | role
         mark -= 1
-    if separators and roles[mark] & ASSERTING and not takes_list and not roles[trigger] & LIST_END:
-        return start, end  # "No cough and the fever resolved."
-    if separators and roles[mark] & BEHIND:
-        return start, end
+    if separators and (roles[mark] & BEHIND or (roles[mark] & ASSERTING and not takes_list)):
+        return start, end  # The first item has its own trigger: "No cough and the fever resolved."
     return mark + 1, end
 
 

@@ -1,0 +1,80 @@
+"""`clinspan context`."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clinspan.cli.console import progress, say
+from clinspan.cli.reading import ReadFlags
+from clinspan.document import Document, FailedNote
+from clinspan.errors import ClinspanError, InputError
+from clinspan.formats.catalogue import WRITABLE
+
+_BATCH_CHARACTERS, _BATCH_NOTES = 100_000, 1_000
+
+
+def context(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Annotated notes, or - for standard input.")],
+    reading: ReadFlags,
+    output: Annotated[
+        str | None, typer.Option("--output", "-o", metavar="OUT", help="A file or folder. Default: standard output.")
+    ] = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help=f"If not that of OUT's extension: {', '.join(WRITABLE)}.")
+    ] = None,
+    rules: Annotated[
+        list[Path] | None, typer.Option("--rules", metavar="FILE", help="More context rules. Repeatable.")
+    ] = None,
+) -> None:
+    """Add assertion, experiencer, time and section to the entities that notes already have."""
+    from clinspan.context import Context
+    from clinspan.formats.reading import read_notes
+    from clinspan.formats.writing import open_writer
+
+    notes = read_notes(inputs, reading.options(), keep_entities=True)
+    assessor = Context(rules or (), reading.encoding)
+    target = None if output in (None, "-") else Path(output or "")
+    if output and target and to in (None, "jsonl") and (output.endswith(("/", os.sep)) or target.is_dir()):
+        target /= "part-00000.jsonl"
+    failed: list[str | int] = []
+    written = entities = replaced = 0
+    annotated = False
+    with open_writer(target, to) as writer, progress("Reading context", "notes") as report:
+        for batch in _batches(notes, failed):
+            replaced += sum(entity.assertion is not None for note in batch for entity in note.entities)
+            assessor.annotate(batch)
+            writer.write(batch)
+            written, entities = written + len(batch), entities + sum(len(note.entities) for note in batch)
+            annotated |= any(note.annotated for note in batch)
+            report(written, None)
+        # Raised inside the block, so that an earlier output stays.
+        if not annotated:
+            raise InputError(f"{', '.join(inputs)}: found no annotated note. For plain notes, use `clinspan tag`.")
+        if failed and target and target.resolve() in {Path(path).resolve() for path in inputs}:
+            raise InputError(f"{target} is also the input, and would lose its failed notes. Write to another place.")
+    say(f"Notes written: {written:,}. Entities assessed: {entities:,}.")
+    if replaced:
+        say(f"Warning: Entities whose earlier assertion was replaced: {replaced:,}.")
+    if failed:
+        raise ClinspanError(f"Notes that failed and are not in the output: {len(failed):,}. Each is named above.")
+
+
+def _batches(notes: Iterable[Document | FailedNote], failed: list[str | int]) -> Iterator[list[Document]]:
+    """Group the notes that were read. Name the others, and add their ids to `failed`."""
+    batch: list[Document] = []
+    characters = 0
+    for note in notes:
+        if isinstance(note, FailedNote):
+            failed.append(note.id)
+            say(f"Failed: note {note.id}: {note.cause}")
+            continue
+        batch.append(note)
+        characters += len(note.text)
+        if characters >= _BATCH_CHARACTERS or len(batch) == _BATCH_NOTES:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
