@@ -40,6 +40,8 @@ def pairs(notes):
         saved().rstrip("\r\n"),
         "sep=;\r\n" + saved(delimiter=";"),
         "Notes\n\nExported by:,ward 3\n" + saved(),
+        "Ward 3, May, all clinics\n\n" + saved(),
+        "# Ward 3, May, all clinics\n" + saved(),
         "Notes;\n;\n" + saved(delimiter=";") + ";\n\n",
         saved(header=(" Note ID ", "NOTE_TEXT")),
         saved(header=("编号", "病历内容")),
@@ -51,6 +53,7 @@ def test_a_table_as_people_save_it_gives_the_clean_result(read_csv, content):
     assert pairs(read_csv(content)) == ROWS
 
 
+@pytest.mark.filterwarnings("ignore:.*every note is empty")
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.text(st.sampled_from('ab ,;|\t"\r\n痛😷')), min_size=1), st.sampled_from(",;\t|"))
 def test_any_text_survives_any_separator(read_csv, texts, delimiter):
@@ -73,6 +76,10 @@ def test_one_column_keeps_its_commas_and_empty_notes(read_csv):
 
 def test_a_table_with_no_header_is_read_by_number(read_csv):
     assert pairs(read_csv("7,fever\n8,text\n", text_column="2", id_column="1")) == [["7", "fever"], ["8", "text"]]
+
+
+def test_typed_spaces_after_commas_and_a_stray_nul(read_csv):
+    assert pairs(read_csv('id, text\n1, "fever, cough"\n2, a\0b\n')) == [["1", "fever, cough"], ["2", "a\0b"]]
 
 
 def test_tsv_may_be_unquoted(read_csv):
@@ -104,6 +111,9 @@ def test_another_encoding_needs_the_flag(read_csv, encoding):
     ("content", "message"),
     [
         ("key;dictation\n1;cough\n", 'columns are "key", "dictation".*--text-column'),
+        ("key,kind,dictation\nA1,Report,cough\nA2,Note,rash\n", 'columns are "key", "kind", "dictation"'),
+        ("key;dictation\n1;see scan, report, letter\n", 'columns are "key", "dictation"'),
+        ("Notes\nkey,dictation\n1,cough\n", 'columns are "key", "dictation"'),
         ("id,note,report\n1,a,b\n", "2 columns that fit: note, report.*--text-column"),
         ("id,text,text\n1,a,b\n", "Rename all but one"),
         ('id,text\n1,a\n2,"never closed\n3,c\n', "line 3: a quoted cell"),
@@ -136,6 +146,11 @@ def test_repeated_and_unused_ids_are_pointed_out(read_csv):
         read_csv("id,line,text\n1,1,a\n1,2,b\n")
     with pytest.warns(ClinspanWarning, match="visit_id.*--id-column"):
         read_csv("visit_id,text\n1,a\n")
+
+
+def test_a_column_of_empty_notes_is_pointed_out(read_csv):
+    with pytest.warns(ClinspanWarning, match=r"every note is empty.*--text-column"):
+        read_csv("id,text,body\n1,,cough\n")
 
 
 def test_memory_is_flat(tmp_path):

@@ -30,6 +30,11 @@ def test_labels_are_renamed_once_or_dropped(read):
     assert read("list.csv", "term,label\nx,a\ny,b\nz,d\n", label_map=label_map) == [("x", "b", ""), ("y", "c", "")]
 
 
+def test_one_label_spelt_two_ways_is_pointed_out(read):
+    with pytest.warns(ClinspanWarning, match="--map Drug=drug"):
+        read("list.csv", "term,label\nx,drug\ny,Drug\n")
+
+
 def test_only_drugs_are_reduced_to_names(read):
     content = "term,label,code\nMetformin HCl 500 mg tab,drug,1\njoint capsule,body,2\n"
     assert read("list.csv", content, drug_names=True) == [("Metformin", "drug", "1"), ("joint capsule", "body", "2")]

@@ -12,6 +12,8 @@ from clinspan.errors import InputError
 HEADER_SEARCH_ROWS = 50
 _LISTED_COLUMNS = 40
 _PLAUSIBLE_NAME = re.compile(r"(?![\d\s./:-]+$)[^.,;!?。，；！？\r\n]{0,40}")
+# A number or date, a sentence, or cells that another delimiter would part.
+_DATA_CELL = re.compile(r"^[\d\s./:-]*\d\s*$|\w \w+ \w+[.!?]|[;|\t。]|.{100}")
 
 
 class Row(NamedTuple):
@@ -112,12 +114,24 @@ def filled_width(row: Row) -> int:
 
 def find_header(opening: Sequence[Row], key: Column) -> int | None:
     """The index of the header among a table's first rows: it names the key column, and only titles stand above it."""
-    best, widest_above = None, 0
+    best = None
     for index, row in enumerate(opening):
-        width = filled_width(row)
         # A title, such as "Notes", can itself be a usual name. The wider row below it is then the header.
-        is_open = best is None or width > filled_width(opening[best]) == 1
-        if is_open and width >= widest_above and key.positions(row.cells):
+        is_open = best is None or filled_width(row) > filled_width(opening[best]) == 1
+        if is_open and key.positions(row.cells) and (index == 0 or _stands_under_titles(row, opening[:index])):
             best = index
-        widest_above = max(widest_above, width)
     return best
+
+
+def _stands_under_titles(row: Row, above: Sequence[Row]) -> bool:
+    """Tell a header from a row of data in which one cell happens to say "Report"."""
+    if any(_DATA_CELL.search(cell or "") for cell in row.cells):
+        return False
+    last_text = " ".join(cell or "" for cell in above[-1].cells)
+    follows_gap = row.line > above[-1].line + last_text.count("\n") + 1
+    return follows_gap or all(filled_width(title) < filled_width(row) or _is_title(title) for title in above)
+
+
+def _is_title(row: Row) -> bool:
+    """One cell, a comment, or a caption with its value, such as "Exported:"."""
+    return filled_width(row) == 1 or bool(re.search(r"^#|[:：]", next(filter(None, row.cells), "")))

@@ -3,12 +3,13 @@
 import csv
 import re
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
 from clinspan.document import MAX_NOTE_CHARACTERS
 from clinspan.errors import InputError
-from clinspan.formats.tables.columns import HEADER_SEARCH_ROWS, Column, Row, filled_width, find_header
+from clinspan.formats.tables.columns import HEADER_SEARCH_ROWS, Column, Header, Row, filled_width, find_header
 from clinspan.formats.tables.text_lines import read_lines
 
 _OPENING_LINES = 200
@@ -26,35 +27,50 @@ def read_delimited(path: Path, kind: str, encoding: str, key: Column) -> Generat
             yield from (Row(number, line.rstrip("\r\n").split("\t")) for number, line in enumerate(lines, 1))
             return
         opening = list(islice(lines, _OPENING_LINES))
+        delimiters = "\t,;|" if kind == "tsv" else ",;\t|"
         if opening and (hint := _EXCEL_HINT.fullmatch(opening[0])):
-            delimiter, opening[0] = hint[1], "\n"
-        else:
-            delimiter = _choose_delimiter(opening, path, kind, key)
-        yield from _parse(chain(opening, lines), delimiter, path)
+            delimiters, opening[0] = hint[1], "\n"
+        delimiter, is_spaced = _choose_separator(opening, delimiters, path, key)
+        yield from _parse(chain(opening, lines), delimiter, path, is_spaced=is_spaced)
     finally:
         lines.close()
 
 
-def _choose_delimiter(opening: list[str], path: Path, kind: str, key: Column) -> str:
-    """The delimiter that gives the widest header. Without a header, the one that splits the most rows."""
+def _choose_separator(opening: list[str], delimiters: str, path: Path, key: Column) -> tuple[str, bool]:
+    """The delimiter that gives the widest header, and whether the header has a space after each one."""
+    samples = {delimiter: _first_rows(opening, delimiter, path) for delimiter in delimiters}
+    headers = {
+        delimiter: rows[index] for delimiter, rows in samples.items() if (index := find_header(rows, key)) is not None
+    }
+    if not headers:
+        return max(samples, key=lambda delimiter: sum(len(row.cells) > 1 for row in samples[delimiter])), False
+    best = max(headers, key=lambda delimiter: (filled_width(headers[delimiter]), len(headers[delimiter].cells)))
+    if len(headers[best].cells) == 1:
+        for delimiter, rows in samples.items():
+            below = [row for row in rows if row.line > headers[best].line]
+            if _forms_columns(below):  # What looked like the header is a title.
+                raise Header(str(path), [name or "" for name in below[0].cells]).lacks(key)
+        return best if best == "\t" else _NO_DELIMITER, False
+    return best, all(name and name.startswith(" ") for name in headers[best].cells[1:])
 
-    def merit(delimiter: str) -> tuple[int, int]:
-        rows: list[Row] = []
-        try:
-            for row in islice(_parse(opening, delimiter, path), HEADER_SEARCH_ROWS):
-                rows.append(row)
-        except InputError:  # The wrong delimiter, or the opening ends inside a cell. The rows before still count.
-            pass
-        if (header := find_header(rows, key)) is None:
-            return 0, sum(len(row.cells) > 1 for row in rows)
-        return filled_width(rows[header]), len(rows[header].cells)
 
-    merits = {delimiter: merit(delimiter) for delimiter in ("\t,;|" if kind == "tsv" else ",;\t|")}
-    best = max(merits, key=merits.__getitem__)
-    return _NO_DELIMITER if merits[best] == (1, 1) and best != "\t" else best
+def _forms_columns(rows: list[Row]) -> bool:
+    """Prose has a varying number of commas, and a space after them."""
+    widths = {len(row.cells) for row in rows}
+    return len(rows) > 1 and len(widths) == 1 and widths != {1} and not (rows[0].cells[1] or "").startswith(" ")
 
 
-def _parse(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
+def _first_rows(opening: list[str], delimiter: str, path: Path) -> list[Row]:
+    rows: list[Row] = []
+    # An error means the wrong delimiter, or that the opening ends inside a cell. The rows before it still count.
+    with suppress(InputError):
+        filled = (row for row in _parse(opening, delimiter, path) if not row.is_blank())
+        for row in islice(filled, HEADER_SEARCH_ROWS):
+            rows.append(row)
+    return rows
+
+
+def _parse(lines: Iterable[str], delimiter: str, path: Path, *, is_spaced: bool = False) -> Iterator[Row]:
     latest = ""
 
     def remembered() -> Iterator[str]:
@@ -63,7 +79,7 @@ def _parse(lines: Iterable[str], delimiter: str, path: Path) -> Iterator[Row]:
             latest = text
             yield text
 
-    reader = csv.reader(remembered(), delimiter=delimiter, strict=True)
+    reader = csv.reader(remembered(), delimiter=delimiter, skipinitialspace=is_spaced, strict=True)
     while True:
         line = reader.line_num + 1
         try:

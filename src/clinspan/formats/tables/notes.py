@@ -36,7 +36,7 @@ def read_table_notes(path: Path, kind: str, options: ReadOptions) -> Iterator[Do
             _warn(f"{path}: notes are numbered by row. To name them by {' or '.join(likely)}, give --id-column.")
         notes = _row_notes(table, path.name, text_at, id_at, kept_at)
         if line_at is None:
-            yield from _warn_of_repeated_ids(notes, table)
+            yield from _warn_of_wrong_columns(notes, table)
         else:
             yield from join_parts(((note, row.cell(line_at)) for note, row in notes), str(path))
 
@@ -64,10 +64,10 @@ def _row_notes(
             yield Document(note_id, text, meta=meta, annotated=False), row
 
 
-def _warn_of_repeated_ids(
+def _warn_of_wrong_columns(
     notes: Iterator[tuple[Document | FailedNote, Row]], table: Table
 ) -> Iterator[Document | FailedNote]:
-    previous_id, warned = None, False
+    previous_id, warned, has_text = None, False, False
     for note, row in notes:
         if note.id == previous_id and not warned:
             warned = True
@@ -75,8 +75,10 @@ def _warn_of_repeated_ids(
                 f"{table.place(row)} has the same id as the row above. If notes are split over numbered rows, join "
                 "them with --line-column. Otherwise choose another --id-column."
             )
-        previous_id = note.id
+        previous_id, has_text = note.id, has_text or isinstance(note, FailedNote) or bool(note.text)
         yield note
+    if previous_id is not None and not has_text:
+        _warn(f"{table.header.place}: every note is empty. Check --text-column, and save formulas as values.")
 
 
 def _warn(message: str) -> None:

@@ -1,12 +1,13 @@
 """Choose the reader for a term list, and settle each entry's label."""
 
 import dataclasses
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
-from clinspan.errors import InputError
+from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.options import TermOptions
-from clinspan.formats.tables.columns import MissingColumnError
+from clinspan.formats.tables.columns import MissingColumnError, plain_name
 from clinspan.formats.tables.table import KINDS
 from clinspan.terms.sources.athena import is_as_downloaded
 from clinspan.terms.sources.drug_names import reduce_to_names
@@ -26,7 +27,7 @@ _DEFAULTS = TermOptions()
 
 def read_term_rows(path: Path, options: TermOptions = _DEFAULTS) -> Iterator[TermRow]:
     """Stream a list's entries, synonyms included, with `options.label_map` applied."""
-    row = None
+    row, labels = None, set[str]()
     for row in _source_rows(_list_file(path), options):
         label = row.label or options.label or options.default_label
         if not label:
@@ -36,6 +37,7 @@ def read_term_rows(path: Path, options: TermOptions = _DEFAULTS) -> Iterator[Ter
             )
         if not (label := options.label_map.get(label, label)):
             continue
+        labels.add(label)
         if options.drug_names and label.casefold() not in _NOT_DRUGS:
             yield from (row._replace(term=name, label=label) for name in reduce_to_names(row.term))
         else:
@@ -45,6 +47,16 @@ def read_term_rows(path: Path, options: TermOptions = _DEFAULTS) -> Iterator[Ter
             f"{path} gave no terms. Check that it is the right file and, for UMLS or OMOP, that --vocabulary and "
             "--umls-language leave some."
         )
+    _warn_of_spellings(labels, path)
+
+
+def _warn_of_spellings(labels: set[str], path: Path) -> None:
+    spellings: dict[str, str] = {}
+    for label in sorted(labels, reverse=True):
+        if (other := spellings.setdefault(plain_name(label).rstrip("."), label)) != label:
+            message = f"{path} has both {label} and {other} as labels. If they are one, give --map {label}={other}."
+            warnings.warn(message, ClinspanWarning, stacklevel=3)
+            return
 
 
 def _list_file(path: Path) -> Path:
