@@ -1,5 +1,6 @@
 """A note and the entities in it."""
 
+from collections.abc import Iterable
 from typing import Any, Literal
 
 import msgspec
@@ -48,3 +49,7 @@ class FailedNote(msgspec.Struct, frozen=True):
 
     id: str | int
     cause: str
+
+
+def labels_in(documents: Iterable[Document]) -> list[str]:
+    return sorted({entity.label for document in documents for entity in document.entities})

@@ -9,9 +9,16 @@ from typing import Annotated
 
 import typer
 
+from clinspan.cli.check import check
 from clinspan.cli.console import say
+from clinspan.cli.context import context
 from clinspan.cli.convert import convert
+from clinspan.cli.data import data
+from clinspan.cli.evaluate import evaluate
 from clinspan.cli.option_groups import expand_groups
+from clinspan.cli.tag import tag
+from clinspan.cli.terms import terms
+from clinspan.cli.train import train
 from clinspan.errors import ClinspanError, ClinspanWarning
 
 # A traceback with local variables would print note text.
@@ -34,7 +41,14 @@ def _overview(
 
 
 # Subcommands, in the order of the help page.
+app.command()(expand_groups(tag))
+app.command()(expand_groups(train))
+app.command()(expand_groups(evaluate))
 app.command()(expand_groups(convert))
+app.command()(expand_groups(context))
+app.command()(expand_groups(check))
+app.add_typer(terms, name="terms")
+app.add_typer(data, name="data")
 
 
 def run(arguments: list[str] | None = None) -> int:

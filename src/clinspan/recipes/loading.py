@@ -18,7 +18,9 @@ def recipe_names() -> list[str]:
 def load_recipe(name_or_file: str | Path) -> Recipe:
     path = _BUILT_IN / f"{name_or_file}.toml" if name_or_file in recipe_names() else Path(name_or_file)
     if not path.is_file():
-        raise InputError(f"There is no recipe {name_or_file}. Give a TOML file, or one of: {', '.join(recipe_names())}.")
+        raise InputError(
+            f"There is no recipe {name_or_file}. Give a TOML file, or one of: {', '.join(recipe_names())}."
+        )
     try:
         return msgspec.convert(tomllib.loads(path.read_text(encoding="utf-8-sig")), Recipe)
     except UnicodeDecodeError:

@@ -8,7 +8,7 @@ Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 Width = Annotated[int, Meta(ge=1, le=4096)]
 Length = Annotated[int, Meta(ge=1, le=64)]
 Share = Annotated[float, Meta(ge=0, lt=1)]
-Source = Literal["listed", "learned", "added"]
+Source = Literal["listed", "learned", "added", "broad"]
 
 
 class _Table(Struct, forbid_unknown_fields=True, frozen=True):

@@ -14,6 +14,10 @@ from clinspan.tagger.model import Model
 from clinspan.terms.matching import Matches
 from clinspan.terms.termlist import TermList
 
+# A short list was chosen for the notes at hand, and is mostly right. A longer one is a general vocabulary, much of
+# which names things that the labels leave out, so it has a channel of its own that the network trusts less.
+FOCUSED_LIST_ROWS = 10_000
+
 
 @dataclass(frozen=True, kw_only=True)
 class UserLists:
@@ -45,8 +49,9 @@ def label_numbers(terms: TermList, labels: Sequence[str]) -> Ints:
 
 
 def route_hints(hints: TermList, model: Model, lists: UserLists) -> dict[Source, Ints]:
-    """Send each label of a list to the channel that knows it: added terms for the model's labels, else its lists'."""
-    known: dict[Source, list[str]] = {"added": model.labels, "listed": model.list_labels}
+    """Send each label of a list to the channel that knows it: one for the model's labels, else that of its lists."""
+    is_broad = len(hints) > FOCUSED_LIST_ROWS and "broad" in model.recipe.sources
+    known: dict[Source, list[str]] = {"broad" if is_broad else "added": model.labels, "listed": model.list_labels}
     known = {source: labels for source, labels in known.items() if source in model.recipe.sources}
     routes = {source: np.full(len(hints.labels), -1, np.int32) for source in known}
     for number, label in enumerate(hints.labels):
@@ -72,7 +77,7 @@ def _look_up(label: str, known: Mapping[Source, list[str]], lists: UserLists) ->
         for order, (source, number, name) in enumerate(places)
         if any(
             tests := [
-                name == label and (source == "added" or wanted == label),
+                name == label and (source != "listed" or wanted == label),
                 name == wanted,
                 lists.renamed(name) == wanted,
                 name.casefold() == wanted.casefold(),

@@ -28,13 +28,14 @@ if TYPE_CHECKING:
 
 class Pipeline:
     def __init__(self, model: Model, lists: UserLists, context: "Context | None" = None, min_score: float = 0) -> None:
-        self.model, self._lists, self._context, self._min_score = model, lists, context, min_score
+        self.model, self.lists, self._context, self._min_score = model, lists, context, min_score
         self._network = Network(model)
         self._decoder = Crf(model.scheme, model.weights["moves"].astype(np.float32))
         self._channel_labels: dict[Source, list[str]] = {
             "listed": model.list_labels,
             "learned": model.labels,
             "added": model.labels,
+            "broad": model.labels,
         }
         # Each list that the network sees, with its labels' numbers on the channels that it feeds.
         self._feeds = [(hints, route_hints(hints, model, lists)) for hints in lists.hints]
@@ -45,13 +46,14 @@ class Pipeline:
         self._names = np.array([lists.renamed(label) for label in model.labels + self._forced_labels], object)
         self._sources = np.array(["model"] * len(model.labels) + ["terms"] * len(self._forced_labels), object)
         self._is_wanted = self._names != ""
+        self.labels: list[str] = sorted(set(self._names[self._is_wanted]))
 
     def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
         tokens = tokenise(texts)
         if not len(tokens.keys):
             return [[] for _ in texts]
         found = [Found(terms, terms.match(tokens)) for terms, _ in self._feeds]
-        forced = [Found(terms, terms.match(tokens, plurals=False)) for terms in self._lists.forced]
+        forced = [Found(terms, terms.match(tokens, plurals=False)) for terms in self.lists.forced]
         batch = Batch(tokens, find_breaks(tokens), self._channels(found))
         spans, scores = self._decoder.decode(self._network.score(batch), bounds_of(batch.sentence_starts))
         spans, scores = self._apply_rules(tokens, spans, scores.round(4), forced)
@@ -67,7 +69,7 @@ class Pipeline:
 
     def _apply_rules(self, tokens: Tokens, spans: Spans, scores: Doubles, forced: list[Found]) -> tuple[Spans, Doubles]:
         count = len(tokens.keys)
-        blocked = [Found(terms, terms.match(tokens, plurals=False)) for terms in self._lists.blocked]
+        blocked = [Found(terms, terms.match(tokens, plurals=False)) for terms in self.lists.blocked]
 
         def may_stand(candidates: Spans) -> Bools:
             wanted: Bools = self._is_wanted[candidates.labels]

@@ -1,22 +1,39 @@
-"""Open a term list, compiled or not."""
+"""Open a term list: a file as it was saved, a compiled one, or a mapping from terms to labels."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
 from clinspan.errors import InputError
 from clinspan.formats.options import TermOptions
-from clinspan.terms.sources import read_term_rows
+from clinspan.terms.sources import TermRow, read_term_rows
 from clinspan.terms.storage import COMPILED_SUFFIX, decode_terms
 from clinspan.terms.termlist import TermList, compile_terms
 
+ListSource: TypeAlias = str | Path | Mapping[str, str]
 
-def load_terms(path: Path, options: TermOptions) -> TermList:
-    """The list's labels are renamed by `options.label_map`. A dropped label is "", and its entries are not to be used."""
-    if path.suffix.lower() != COMPILED_SUFFIX:
+
+def load_terms(source: ListSource, options: TermOptions) -> TermList:
+    """Labels are renamed by `options.label_map`. Entries that are left with the label "" are not to be used."""
+    if isinstance(source, Mapping):
+        terms = _from_mapping(source)
+    elif (path := Path(source)).suffix.lower() == COMPILED_SUFFIX:
+        terms = _from_compiled(path)
+    else:
         return compile_terms(read_term_rows(path, options), path.name)
+    return replace(terms, labels=[options.label_map.get(label, label) for label in terms.labels])
+
+
+def _from_mapping(labels: Mapping[str, str]) -> TermList:
+    if not all(isinstance(term, str) and isinstance(label, str) and label for term, label in labels.items()):
+        raise InputError('A list given as a mapping takes each term to its label, as in {"zorvatinib": "drug"}.')
+    return compile_terms((TermRow(term, label, "", "", 0) for term, label in labels.items()), "(mapping)")
+
+
+def _from_compiled(path: Path) -> TermList:
     try:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read the term list {path}: {error.strerror}. Check its path.") from None
-    terms = decode_terms(content, path)
-    return replace(terms, name=path.name, labels=[options.label_map.get(label, label) for label in terms.labels])
+    return replace(decode_terms(content, path), name=path.name)

@@ -81,9 +81,8 @@ def _cut(view: View, note_offsets: Ints, tokens: Tokens) -> int:
             if kind <= LINE_BREAK:
                 if kind == SPACE:
                     gap = max(gap, SPACED)
-                elif kind == LINE_BREAK and gap < BLANK_LINE:
-                    if not (source[row] == _LF and source[row - 1] == _CR):
-                        gap = max(gap + 1, NEW_LINE)
+                elif kind == LINE_BREAK and gap < BLANK_LINE and (source[row - 1], source[row]) != (_CR, _LF):
+                    gap = max(gap + 1, NEW_LINE)
                 row += 1
                 continue
             is_word, first, capitals, last_kind, key = kind <= UPPER, written, 0, kind, EMPTY

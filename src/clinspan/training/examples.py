@@ -17,7 +17,7 @@ from clinspan.recipes.schema import Input, Recipe, Source
 from clinspan.text.keyset import KeySet, find_all, key_set
 from clinspan.text.tokens import NEW_NOTE
 from clinspan.training.corpus import Corpus
-from clinspan.training.hints import imitate_hints
+from clinspan.training.hints import HintImitator
 from clinspan.training.lexicon import Lexicon, visible_matches
 
 _PASSAGE_TOKENS = 48  # Sentences are grouped into passages of about this length, which are then shuffled.
@@ -51,7 +51,7 @@ class Examples:
     def vocabularies(self, corpus: Corpus) -> dict[str, KeySet]:
         """The features that get a vector. Every mention is shown as a hint here, so that all kinds of hint do."""
         learned, listed = self.mentions.visible(corpus), visible_matches(self.lists, corpus)
-        extractor = Extractor(self._batch(corpus, listed, learned, self._every_hint(corpus)))
+        extractor = Extractor(self._batch(corpus, listed, learned, *[self._every_hint(corpus)] * 2))
         vocabularies = {}
         for name, given in self.recipe.inputs.items():
             keys, counts = np.unique(extractor.extract(given.features, 0, len(corpus.breaks))[1], return_counts=True)
@@ -63,11 +63,12 @@ class Examples:
         ends = np.stack([corpus.gold.firsts + 1, corpus.gold.ends], 1).ravel()
         return Spans(firsts, ends, np.repeat(corpus.gold.labels, 2))
 
-    def _batch(self, corpus: Corpus, listed: Spans, learned: Spans, added: Spans) -> Batch:
+    def _batch(self, corpus: Corpus, listed: Spans, learned: Spans, added: Spans, broad: Spans) -> Batch:
         channels: dict[Source, Channel] = {
             "listed": Channel([listed], self.list_labels),
             "learned": Channel([learned], self.labels),
             "added": Channel([added], self.labels),
+            "broad": Channel([broad], self.labels),
         }
         return Batch(corpus.tokens, corpus.breaks, {s: c for s, c in channels.items() if s in self.recipe.sources})
 
@@ -75,8 +76,13 @@ class Examples:
         passage_starts = self._passage_starts(corpus)
         passages = np.cumsum(passage_starts, dtype=np.int32) - 1
         learned, listed = self.mentions.visible(corpus), visible_matches(self.lists, corpus)
-        added = imitate_hints(corpus, passages, learned, listed, self.recipe.hints, len(self.labels), self.random)
-        batch = self._batch(corpus, self._thinned(listed), self._thinned(learned), added)
+        hints, draws = self.recipe.hints, self.random.random(passages[-1] + 1)[passages]
+        imitator = HintImitator(corpus, len(self.labels), self.random)
+        added, broad = (
+            imitator.focused(draws < hints.right, learned, hints.wrong),
+            imitator.broad(draws > 1 - hints.broad, listed),
+        )
+        batch = self._batch(corpus, self._thinned(listed), self._thinned(learned), added, broad)
         sentence_starts = passage_starts | (batch.sentence_starts & ~corpus.continues_gold)
         scheme = TagScheme(self.recipe.decoder.scheme, len(self.labels))
         tags = scheme.encode(corpus.gold, len(passages))

@@ -1,54 +1,74 @@
-"""Imitate the terms that users add after training, right and wrong, so that the network learns to weigh them."""
+"""Imitate the lists that users add after training, right and wrong, so that the network learns to weigh them."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from clinspan.arrays import Bools, Ints
 from clinspan.decoding.spans import Spans, joined, places
-from clinspan.recipes.schema import Hints
-from clinspan.text.tokens import NEW_NOTE
+from clinspan.text.tokens import CHINESE, NEW_NOTE, NUMBER, PUNCTUATION
 from clinspan.training.corpus import Corpus
 
 _KNOWN_SHARE = 0.2  # Users mostly add what the model has not learned.
 _COMMON = 5  # Occurrences in the corpus.
+# A general vocabulary holds about half of the mentions, some under another label, parts of others, and other words.
+_BROAD_COVERAGE, _BROAD_MISLABELLED, _BROAD_PARTS, _BROAD_OTHERS = 0.5, 0.15, 0.2, 0.05
 
 
-def imitate_hints(
-    corpus: Corpus,
-    passages: Ints,
-    learned: Spans,
-    listed: Spans,
-    settings: Hints,
-    label_count: int,
-    random: np.random.Generator,
-) -> Spans:
-    """`passages` numbers each token's passage. A passage sees a focused list, a broad one, or none."""
-    draws = random.random(passages[-1] + 1)[passages]
-    focused, broad = draws < settings.right, draws > 1 - settings.broad
-    gold = corpus.gold
-    is_known = np.isin(places(gold.firsts, gold.ends), places(learned.firsts, learned.ends))
-    right = gold.take(focused[gold.firsts] & (~is_known | (random.random(len(is_known)) < _KNOWN_SHARE)))
-    wrong = _common_words(corpus, focused & (random.random(len(passages)) < settings.wrong), label_count, random)
-    return joined([right, wrong, _as_hints(corpus, listed, label_count, random).take(broad[listed.firsts])])
+@dataclass(frozen=True)
+class HintImitator:
+    """Each method takes a mask of the tokens that are to see its kind of list."""
 
+    corpus: Corpus
+    label_count: int
+    random: np.random.Generator
 
-def _common_words(corpus: Corpus, chosen: Bools, label_count: int, random: np.random.Generator) -> Spans:
-    """Frequent words and pairs of words that are outside entities, under any label."""
-    stems, parts = corpus.tokens.stems, []
-    is_pair = random.random(len(stems)) < 1 / 3
-    pair_is_free = np.append(~corpus.in_gold[1:] & (corpus.tokens.gaps[1:] != NEW_NOTE), False)
-    for length, keys, fits in (
-        (1, stems, ~is_pair),
-        (2, stems * np.uint64(3) + np.roll(stems, -1), is_pair & pair_is_free),
-    ):
-        firsts, ordered = np.flatnonzero(chosen & fits & ~corpus.in_gold).astype(np.int32), np.sort(keys)
-        firsts = firsts[ordered.searchsorted(keys[firsts], "right") - ordered.searchsorted(keys[firsts]) >= _COMMON]
-        parts.append(Spans(firsts, firsts + length, random.integers(label_count, size=len(firsts), dtype=np.int32)))
-    return joined(parts)
+    def focused(self, shown: Bools, learned: Spans, wrong_share: float) -> Spans:
+        """The mentions that training has not taught, and some common words by mistake."""
+        gold = self.corpus.gold
+        is_known = np.isin(places(gold.firsts, gold.ends), places(learned.firsts, learned.ends))
+        right = gold.take(shown[gold.firsts] & (~is_known | self._some(len(is_known), _KNOWN_SHARE)))
+        return joined([right, self._other_words(shown & self._some(len(shown), wrong_share), _COMMON)])
 
+    def broad(self, shown: Bools, listed: Spans) -> Spans:
+        gold = self.corpus.gold
+        gold = gold.take(shown[gold.firsts])
+        count = len(gold.firsts)
+        labels = np.where(self._some(count, _BROAD_MISLABELLED), self._any_labels(count), gold.labels)
+        firsts = self.random.integers(gold.firsts, gold.ends, dtype=np.int32)
+        parts = Spans(firsts, self.random.integers(firsts, gold.ends, dtype=np.int32) + 1, labels)
+        return joined(
+            [
+                Spans(gold.firsts, gold.ends, labels).take(self._some(count, _BROAD_COVERAGE)),
+                parts.take(self._some(count, _BROAD_PARTS)),
+                self._other_words(shown & self._some(len(shown), _BROAD_OTHERS), 1),
+                self._as_hints(listed).take(shown[listed.firsts] & self._some(len(listed.firsts), _BROAD_COVERAGE)),
+            ]
+        )
 
-def _as_hints(corpus: Corpus, listed: Spans, label_count: int, random: np.random.Generator) -> Spans:
-    """The built-in lists' matches, each list label read as the model label that it most often agrees with."""
-    rows = corpus.gold_rows(listed.firsts, listed.ends)
-    agreement = random.random((listed.labels.max(initial=0) + 1, label_count))  # The fractions break ties.
-    np.add.at(agreement, (listed.labels[rows >= 0], corpus.gold.labels[rows[rows >= 0]]), 1)
-    return Spans(listed.firsts, listed.ends, agreement.argmax(1).astype(np.int32)[listed.labels])
+    def _some(self, count: int, share: float) -> Bools:
+        return self.random.random(count) < share
+
+    def _any_labels(self, count: int) -> Ints:
+        return self.random.integers(self.label_count, size=count, dtype=np.int32)
+
+    def _other_words(self, chosen: Bools, fewest_occurrences: int) -> Spans:
+        """Words and pairs of words outside entities, under any label. A Chinese word is mostly two characters."""
+        tokens, parts = self.corpus.tokens, []
+        is_free = ~self.corpus.in_gold & (tokens.shapes != PUNCTUATION) & (tokens.shapes != NUMBER)
+        is_pair = self.random.random(len(chosen)) < np.where(tokens.shapes == CHINESE, 0.8, 0.25)
+        next_is_free = np.append(is_free[1:] & (tokens.gaps[1:] != NEW_NOTE), False)
+        pair_keys = tokens.stems * np.uint64(3) + np.roll(tokens.stems, -1)
+        for length, keys, fits in ((1, tokens.stems, ~is_pair), (2, pair_keys, is_pair & next_is_free)):
+            firsts, ordered = np.flatnonzero(chosen & fits & is_free).astype(np.int32), np.sort(keys)
+            occurrences = ordered.searchsorted(keys[firsts], "right") - ordered.searchsorted(keys[firsts])
+            firsts = firsts[occurrences >= fewest_occurrences]
+            parts.append(Spans(firsts, firsts + length, self._any_labels(len(firsts))))
+        return joined(parts)
+
+    def _as_hints(self, listed: Spans) -> Spans:
+        """The built-in lists' matches, each list label read as the model label that it most often agrees with."""
+        rows = self.corpus.gold_rows(listed.firsts, listed.ends)
+        agreement = self.random.random((listed.labels.max(initial=0) + 1, self.label_count))  # Fractions break ties.
+        np.add.at(agreement, (listed.labels[rows >= 0], self.corpus.gold.labels[rows[rows >= 0]]), 1)
+        return Spans(listed.firsts, listed.ends, agreement.argmax(1).astype(np.int32)[listed.labels])

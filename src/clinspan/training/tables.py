@@ -35,7 +35,7 @@ class Table:
         touched = np.zeros(len(self._gradients), np.bool_)
         touched[bags.features] = True
         self._steps += 1
-        rate *= (1 - _SECOND_DECAY**self._steps) ** 0.5 / (1 - _FIRST_DECAY**self._steps)
+        rate *= float((1 - _SECOND_DECAY**self._steps) ** 0.5 / (1 - _FIRST_DECAY**self._steps))
         moments = self._first_moments, self._second_moments
         _adam(self.embedding.vectors, self._gradients, *moments, touched, np.float32(rate))
 

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from clinspan.datasets.guards import warn_if_list_barely_matches
-from clinspan.document import Document
+from clinspan.document import Document, labels_in
 from clinspan.errors import ClinspanWarning, InputError
 from clinspan.features.embedding import Embedding
 from clinspan.recipes.schema import Recipe
@@ -33,7 +33,7 @@ def train_model(
     threads: int = 1,
     progress: Progress = lambda done, total: None,
 ) -> Model:
-    labels = sorted({entity.label for document in documents for entity in document.entities})
+    labels = labels_in(documents)
     if len(labels) > MAX_LABELS:
         raise InputError(f"The corpus has {len(labels)} labels, and the limit is {MAX_LABELS}. Merge some with --map.")
     corpus = align(documents, labels)
@@ -110,8 +110,8 @@ def _warn_of_changed_spans(corpus: Corpus) -> None:
 
 def _warn_of_list(name: str, lexicon: Lexicon, labels: Sequence[str], characters: int) -> None:
     warn_if_list_barely_matches(name, lexicon.match_count, characters)
-    if covered := [labels[number] for number in np.flatnonzero(lexicon.from_labels)]:
+    if covered := [labels[number] for number in np.flatnonzero(lexicon.from_labels).tolist()]:
         _warn(
-            f"{name} holds nearly every mention of {', '.join(covered)}, as if one was made from the other. So that the "
-            "model also finds what is not listed, training hides each term from a note that is its only source."
+            f"{name} holds nearly every mention of {', '.join(covered)}, as if one was made from the other. So that "
+            "the model also finds what is not listed, training hides each term from a note that is its only source."
         )

@@ -1,0 +1,138 @@
+"""The Python API. `clinspan` itself offers these names."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TypeAlias
+
+from clinspan.document import Document, FailedNote
+from clinspan.errors import InputError
+from clinspan.evaluation.report import Report
+from clinspan.evaluation.runs import score_predictions, score_tagger
+from clinspan.formats.options import ReadOptions, TermOptions
+from clinspan.formats.reading import read_corpus, read_notes
+from clinspan.formats.writing import open_writer
+from clinspan.recipes.loading import load_recipe
+from clinspan.tagger.settings import TaggerSettings
+from clinspan.tagger.tagger import Tagger, in_batches
+from clinspan.terms.loading import ListSource, load_terms
+from clinspan.training.job import train_and_save
+
+Corpus: TypeAlias = str | Path | Iterable[str | Path | Document]
+Lists: TypeAlias = ListSource | Sequence[ListSource]
+
+
+def load(
+    model: str | Path | None = None,
+    *,
+    terms: Lists = (),
+    force: Lists = (),
+    block: Lists = (),
+    min_score: float = 0,
+    context: bool = True,
+    rules: str | Path | Sequence[str | Path] = (),
+    label_map: Mapping[str, str] | None = None,
+    encoding: str = "utf-8",
+) -> Tagger:
+    """Load "en", "zh" or a model folder. With no model, each note gets the starter for its script.
+
+    `terms` are hints that the model weighs, `force` is always tagged and `block` never is. Each takes one list or
+    several, and a list is a file or a mapping from terms to labels.
+    """
+    return TaggerSettings(
+        model=model,
+        hints=_several(terms),
+        forced=_several(force),
+        blocked=_several(block),
+        term_options=TermOptions(encoding=encoding),
+        label_map=label_map or {},
+        min_score=min_score,
+        context=context,
+        rules=[Path(file) for file in ([rules] if isinstance(rules, str | Path) else rules)],
+    ).build()
+
+
+def train(
+    corpus: Corpus,
+    output: str | Path,
+    *,
+    dev: Corpus | None = None,
+    recipe: str | Path = "fast",
+    terms: Lists = (),
+    seed: int = 1,
+    threads: int = 1,
+) -> Tagger:
+    """Train on labelled notes, given as files, folders or documents. Saves the model in `output`, and loads it."""
+    chosen, documents = load_recipe(recipe), _labelled(corpus)
+    lists = [load_terms(source, TermOptions()) for source in _several(terms)]
+    held_out = None if dev is None else _labelled(dev)
+    train_and_save(documents, Path(output), chosen, lists, dev=held_out, seed=seed, threads=threads)
+    return load(Path(output))
+
+
+def evaluate(gold: Corpus, model: Tagger | str | Path | None = None, *, predictions: Corpus | None = None) -> Report:
+    """Score a model, or any system's predictions, against labelled notes."""
+    if model is not None and predictions is None:
+        return score_tagger(_labelled(gold), model if isinstance(model, Tagger) else load(model))
+    if predictions is not None and model is None:
+        return score_predictions(_labelled(gold), _labelled(predictions))
+    raise InputError("Give either a model or predictions to score.")
+
+
+def read(
+    source: str | Path,
+    *,
+    format: str | None = None,
+    encoding: str = "utf-8",
+    label_map: Mapping[str, str] | None = None,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    keep_columns: Sequence[str] = (),
+) -> Iterator[Document]:
+    """Stream the notes of a file or folder, with any entities that they have. A bad note raises InputError."""
+    options = ReadOptions(
+        format=format,
+        encoding=encoding,
+        label_map=label_map or {},
+        text_column=text_column,
+        id_column=id_column,
+        keep_columns=(keep_columns,) if isinstance(keep_columns, str) else tuple(keep_columns),
+    )
+    return map(_sound, read_notes([source], options, keep_entities=True))
+
+
+def write(documents: Iterable[Document], output: str | Path, *, format: str | None = None) -> None:
+    """Write in the format of the output's extension. An existing file is replaced only once all is written."""
+    with open_writer(Path(output), format) as writer:
+        for batch in in_batches(documents):
+            writer.write(list(map(_sound, batch)))
+
+
+def _sound(note: Document | FailedNote) -> Document:
+    if isinstance(note, FailedNote):
+        raise InputError(f"Note {note.id}: {note.cause}")
+    return note
+
+
+def _several(lists: Lists) -> Sequence[ListSource]:
+    return [lists] if isinstance(lists, str | Path | Mapping) else lists
+
+
+def _labelled(corpus: Corpus) -> list[Document]:
+    items = [corpus] if isinstance(corpus, str | Path) else list(corpus)
+    files = [item for item in items if not isinstance(item, Document)]
+    documents = [_checked(item) for item in items if isinstance(item, Document) and item.annotated]
+    documents += read_corpus(files, ReadOptions()) if files else []
+    if not documents:
+        raise InputError("The corpus has no labelled notes. Give files, folders or documents that have entities.")
+    return documents
+
+
+def _checked(document: Document) -> Document:
+    for entity in document.entities:
+        in_range = 0 <= entity.start < entity.end <= len(document.text)
+        if not in_range or document.text[entity.start : entity.end] != entity.text:
+            raise InputError(
+                f"Note {document.id}: the entity at {entity.start}-{entity.end} does not quote the text there. "
+                "Offsets count code points from 0, and the end is exclusive."
+            )
+    return document

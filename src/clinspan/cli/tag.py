@@ -1,0 +1,78 @@
+"""`clinspan tag`."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from clinspan.cli.console import progress, say
+from clinspan.cli.reading import ReadFlags
+from clinspan.cli.tagging import TaggerFlags
+from clinspan.cli.term_flags import TermFlags
+from clinspan.document import Document, FailedNote
+from clinspan.errors import ClinspanError
+
+
+def tag(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Notes: files, folders or -.")],
+    tagging: TaggerFlags,
+    reading: ReadFlags,
+    lists: TermFlags,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Without it, a terminal gets highlights and a pipe JSONL."),
+    ] = None,
+    to: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="The output's format, if not its extension's; or highlights.")
+    ] = None,
+    no_text: Annotated[bool, typer.Option("--no-text", help="Leave each note's text out of the output.")] = False,
+    workers: Annotated[int, typer.Option(metavar="N", min=1, max=256, help="Cores to use.")] = 1,
+) -> None:
+    """Find the entities in notes."""
+    from clinspan.formats.reading import read_notes
+    from clinspan.tagger.stream import tag_stream
+
+    options = reading.options()
+    notes = read_notes(inputs, options)
+    tagger = tagging.settings(options, lists).build()
+    tagged = failed = entities = 0
+    meter = progress("Tagging", "notes") if output or not sys.stdout.isatty() else nullcontext(lambda *_: None)
+    with _destination(output, to, no_text) as write, meter as update:
+        for results in tag_stream(tagger, notes, workers):
+            documents = [result for result in results if isinstance(result, Document)]
+            for failure in (result for result in results if isinstance(result, FailedNote)):
+                say(f"Failed: note {failure.id}: {failure.cause}")
+            write(documents)
+            tagged, failed = tagged + len(documents), failed + len(results) - len(documents)
+            entities += sum(len(document.entities) for document in documents)
+            update(tagged + failed, None)
+        if failed and not tagged:
+            raise ClinspanError(f"No note was tagged: {failed:,} failed. Nothing was written.")
+    if output or failed:
+        say(f"Notes tagged: {tagged:,}. Failed: {failed:,}. Entities: {entities:,}.")
+    if failed:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def _destination(output: Path | None, to: str | None, no_text: bool) -> Iterator[Callable[[Sequence[Document]], None]]:
+    if not output and (to == "highlights" or (not to and not no_text and sys.stdout.isatty())):
+        yield _show
+        return
+    from clinspan.formats.writing import open_writer
+
+    with open_writer(output, to, include_text=not no_text) as writer:
+        yield writer.write
+
+
+def _show(documents: Sequence[Document]) -> None:
+    from rich.console import Console
+
+    from clinspan.render.terminal import highlight
+
+    console = Console(soft_wrap=True)
+    for document in documents:
+        console.print(highlight(document))

@@ -1,0 +1,55 @@
+"""The options of every command that runs a model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from clinspan.cli.term_flags import TermFlags
+from clinspan.errors import InputError
+from clinspan.formats.options import ReadOptions
+
+if TYPE_CHECKING:
+    from clinspan.tagger.settings import TaggerSettings
+
+
+@dataclass(frozen=True)
+class TaggerFlags:
+    model: Annotated[
+        str | None,
+        typer.Option("--model", "-m", metavar="en|zh|DIR", help="Without it, each note gets its script's starter."),
+    ] = None
+    terms: Annotated[
+        list[Path] | None, typer.Option("--terms", metavar="FILE", help="Terms for the model to weigh. Repeatable.")
+    ] = None
+    force: Annotated[
+        list[Path] | None, typer.Option("--force", metavar="FILE", help="Terms to tag always. Repeatable.")
+    ] = None
+    block: Annotated[
+        list[Path] | None, typer.Option("--block", metavar="FILE", help="Terms to tag never. Repeatable.")
+    ] = None
+    min_score: Annotated[
+        float, typer.Option("--min-score", metavar="P", help="Leave out entities that score lower, from 0 to 1.")
+    ] = 0.0
+    no_context: Annotated[bool, typer.Option("--no-context", help="Leave out assertions and sections.")] = False
+    rules: Annotated[
+        list[Path] | None, typer.Option("--rules", metavar="FILE", help="More context rules. Repeatable.")
+    ] = None
+
+    def settings(self, reading: ReadOptions, lists: TermFlags) -> "TaggerSettings":
+        from clinspan.tagger.settings import TaggerSettings
+
+        if self.rules and self.no_context:
+            raise InputError("--no-context turns off the rules that --rules adds. Leave one of them out.")
+        return TaggerSettings(
+            model=self.model,
+            hints=self.terms or (),
+            forced=self.force or (),
+            blocked=self.block or (),
+            term_options=lists.options(reading),
+            label_map=reading.label_map,
+            min_score=self.min_score,
+            context=not self.no_context,
+            rules=self.rules or (),
+        )

@@ -1,0 +1,41 @@
+"""Score a tagger, or a file of predictions, against gold notes."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from clinspan.arrays import Hashes
+from clinspan.datasets.guards import require_shared_labels, warn_if_list_barely_matches
+from clinspan.document import Document, labels_in
+from clinspan.evaluation.pairing import in_gold_order
+from clinspan.evaluation.report import Report, compare
+from clinspan.tagger.tagger import Tagger, pipeline_for
+from clinspan.terms.termlist import spellings_of
+from clinspan.text.tokens import tokenise
+
+
+def score_tagger(
+    gold: Sequence[Document], tagger: Tagger, progress: Callable[[float, float], None] = lambda done, total: None
+) -> Report:
+    require_shared_labels(labels_in(gold), tagger.labels, "the model")
+    pipelines = list(dict.fromkeys(pipeline_for(tagger, note.text) for note in gold))
+    if lists := [*pipelines[0].lists.hints, *pipelines[0].lists.forced]:
+        texts = [note.text for note in gold]
+        tokens = tokenise(texts)
+        for terms in lists:
+            warn_if_list_barely_matches(terms.name, len(terms.match(tokens).firsts), sum(map(len, texts)))
+    predicted = []
+    for note in tagger.pipe(gold):
+        predicted.append(note)
+        progress(len(predicted), len(gold))
+    return compare(gold, predicted, np.concatenate([pipeline.model.mentions.index.spellings for pipeline in pipelines]))
+
+
+def score_predictions(
+    gold: Sequence[Document], predicted: Sequence[Document], training: Sequence[Document] | None = None
+) -> Report:
+    require_shared_labels(labels_in(gold), labels_in(predicted), "the predictions")
+    mentions: Hashes | None = None
+    if training is not None:
+        mentions = spellings_of([entity.text for note in training for entity in note.entities])
+    return compare(gold, in_gold_order(gold, predicted), mentions)

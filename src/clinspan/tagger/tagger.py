@@ -1,0 +1,97 @@
+"""The object that users call: notes in, tagged notes out, in order."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clinspan.document import MAX_NOTE_CHARACTERS, Document, FailedNote
+from clinspan.errors import InputError
+from clinspan.tagger.folder import load_model
+from clinspan.tagger.lists import UserLists
+from clinspan.tagger.model import Model
+from clinspan.tagger.pipeline import Pipeline
+from clinspan.text.script import is_chinese
+
+if TYPE_CHECKING:
+    from clinspan.context import Context
+
+# Enough to hide Python's share of the work, and little enough for the processor's cache.
+_BATCH_CHARACTERS = 60_000
+_BATCH_NOTES = 1_000
+
+
+class Tagger:
+    """Made by `clinspan.load`. One tagger may be called from several threads."""
+
+    def __init__(
+        self, model: str | Path | Model | None, lists: UserLists, context: "Context | None" = None, min_score: float = 0
+    ) -> None:
+        if not 0 <= min_score <= 1:
+            raise InputError(f"The lowest score is {min_score}, and it must be from 0 to 1, such as 0.5.")
+        self._settings = lists, context, min_score
+        self._by_script = model is None
+        self._main = Pipeline(model if isinstance(model, Model) else load_model(model or "en"), *self._settings)
+
+    @cached_property
+    def _chinese(self) -> Pipeline:
+        return Pipeline(load_model("zh"), *self._settings)
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels that entities can have."""
+        return self._main.labels
+
+    def __call__(self, note: str | Document) -> Document:
+        return next(self.pipe([note]))
+
+    def pipe(self, notes: Iterable[str | Document]) -> Iterator[Document]:
+        """One result per note, in order. A string's id is its position, from 0. Given documents are not changed."""
+        if isinstance(notes, str):
+            raise InputError("pipe takes many notes, and got one string. Call the tagger itself, or pass a list.")
+        for batch in in_batches(_as_document(note, position) for position, note in enumerate(notes)):
+            for result in tag_batch(self, batch):
+                if isinstance(result, FailedNote):
+                    raise InputError(f"Note {result.id}: {result.cause}")
+                yield result
+
+
+def pipeline_for(tagger: Tagger, text: str) -> Pipeline:
+    return tagger._chinese if tagger._by_script and is_chinese(text) else tagger._main
+
+
+def tag_batch(tagger: Tagger, notes: Sequence[Document | FailedNote]) -> list[Document | FailedNote]:
+    """A failed note keeps its place."""
+    groups: dict[Pipeline, list[tuple[int, Document]]] = {}
+    for position, note in enumerate(notes):
+        if isinstance(note, Document):
+            groups.setdefault(pipeline_for(tagger, note.text), []).append((position, note))
+    results = list(notes)
+    for pipeline, group in groups.items():
+        for (position, note), entities in zip(group, pipeline.tag([note.text for _, note in group]), strict=True):
+            results[position] = Document(note.id, note.text, entities, note.meta)
+    return results
+
+
+def in_batches(notes: Iterable[Document | FailedNote]) -> Iterator[list[Document | FailedNote]]:
+    batch: list[Document | FailedNote] = []
+    characters = 0
+    for note in notes:
+        batch.append(note)
+        characters += len(note.text) if isinstance(note, Document) else 0
+        if characters >= _BATCH_CHARACTERS or len(batch) == _BATCH_NOTES:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _as_document(note: object, position: int) -> Document | FailedNote:
+    if isinstance(note, FailedNote):
+        return note
+    name, text = (note.id, note.text) if isinstance(note, Document) else (position, note)
+    if not isinstance(text, str):
+        return FailedNote(name, f"its text is a {type(text).__name__}, not a string. Pass a string or a Document.")
+    if len(text) > MAX_NOTE_CHARACTERS:
+        return FailedNote(name, f"it has {len(text):,} characters, and the limit is {MAX_NOTE_CHARACTERS:,}. Split it.")
+    return note if isinstance(note, Document) else Document(position, text)
