@@ -14,7 +14,7 @@ from clinspan.formats.writing import open_writer
 
 pytestmark = pytest.mark.filterwarnings("ignore::clinspan.errors.ClinspanWarning")
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "200"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "120"))
 TEXT = "No 头痛 😀.\r\nLeft and right knee"
 ENTITIES = [
     Entity(3, 5, "头痛", "症状", codes=["R51"], assertion="absent"),

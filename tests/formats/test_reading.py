@@ -1,4 +1,5 @@
 import gzip
+import os
 import subprocess
 import sys
 import tracemalloc
@@ -36,6 +37,13 @@ def test_folders_are_nested_sorted_and_accounted_for(save, tmp_path):
         notes = [(note.id, note.text) for note in read_notes([tmp_path])]
     assert notes == [("a/1", "a/1.txt"), ("a/2", "a/2.TXT"), ("b", "b.txt"), ("c", "zipped"), ("d", "")]
     assert len(caught) == 1
+
+
+def test_a_subfolder_that_cannot_be_listed_fails_by_itself(save, tmp_path, monkeypatch):
+    save("a/1.txt", "cough"), save("b.txt", "rash")
+    listdir = os.listdir
+    monkeypatch.setattr(os, "listdir", lambda folder: listdir(folder if folder == tmp_path else folder / "gone"))
+    assert [(type(note), note.id) for note in read_notes([tmp_path])] == [(FailedNote, "a"), (Document, "b")]
 
 
 UNUSABLE = [
@@ -87,6 +95,11 @@ def test_bad_sources_and_options_are_refused_before_any_note_is_read(save, tmp_p
             read_notes(sources, ReadOptions(**options))
 
 
+def test_an_empty_export_is_reported(save):
+    with pytest.warns(ClinspanWarning, match=r"hold no notes: 1 \(first: .*a\.jsonl"):
+        assert list(read_notes([save("a.jsonl", "\n")])) == []
+
+
 def test_a_tsv_is_a_table_unless_it_is_conll(save):
     table = save("a.tsv", "id\ttext\tblood\n1\tdry cough\tO\n2\tno rash\tO\n3\tis well\tO\n")
     assert [note.text for note in read_notes([table], keep_entities=True)] == ["dry cough", "no rash", "is well"]
@@ -115,6 +128,7 @@ def test_a_corpus_leaves_out_and_counts_unannotated_notes(save, spans):
     ("content", "message"),
     [("", "there are no notes"), ('{"text": "x"}', "none of the notes is annotated"), (COUGH + "{x", "line 2")],
 )
+@pytest.mark.filterwarnings("ignore:Inputs that hold no notes")
 def test_an_empty_or_faulty_corpus_is_refused(save, content, message):
     with pytest.raises(InputError, match=message):
         read_corpus([save("a.jsonl", content)])

@@ -79,7 +79,10 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
     try:
         names = sorted(os.listdir(folder))  # noqa: PTH208 - Names are smaller than paths, and there may be millions.
     except OSError as error:
-        raise InputError(f"{folder}: cannot be read: {error.strerror}. Check the folder's permissions.") from None
+        if not ancestors:
+            raise InputError(f"{folder}: cannot be read: {error.strerror}. Check the folder's permissions.") from None
+        names = []
+        yield folder  # It fails like one bad file, and the run goes on.
     for name in names:
         if not name.startswith((".", "~$")) and name != "__MACOSX" and name not in _NOT_NOTES:
             path = folder / name
@@ -125,6 +128,8 @@ def _format_in_folder(source: Source) -> str | None:
     assert source.path is not None
     suffix, chosen = extension(source.path), source.options.format
     if source.is_pipe:
+        if source.path.is_dir():
+            raise InputError(f"{source}: the folder cannot be read. Check its permissions.")
         if source.path.is_symlink() and not source.path.exists():
             raise InputError(f"{source}: the link leads to no file. Restore the file, or remove the link.")
         return None

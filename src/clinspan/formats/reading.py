@@ -64,6 +64,7 @@ def _read_all(inputs: Iterator[Input | FailedNote], tally: Tally) -> Iterator[Do
             continue
         source, name, in_folder = found
         try:
+            note = None
             for note in _read(source, name):
                 if isinstance(note, Document):
                     if not source.keep_entities:
@@ -72,6 +73,7 @@ def _read_all(inputs: Iterator[Input | FailedNote], tally: Tally) -> Iterator[Do
                         _rename_labels(note, source.options.label_map)
                         _merge_repeats(note, tally)
                 yield note
+            tally.add("Inputs that hold no notes", str(source), note is None)
         except InputError as error:
             if not in_folder:
                 raise

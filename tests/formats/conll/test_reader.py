@@ -55,3 +55,8 @@ def test_characters_are_joined_and_white_space_is_kept(save, spans):
 def test_a_line_with_no_tag_is_refused(save, spans):
     with pytest.raises(InputError, match=r"a\.txt, line 3: expected a token, then a tag"):
         spans(save("a.txt", "a O\ndry B-X\ncough\nnow O\n"))
+
+
+def test_tags_alone_are_refused(save, spans):
+    with pytest.raises(InputError, match="line 1: there are tags but no tokens"):
+        spans(save("a.conll", "O\nB-X\nO\n"))

@@ -26,6 +26,10 @@ def test_an_empty_list_does_not_show_that_anyone_looked(save, spans):
         assert spans(save("all.jsonl", "\n".join(map(json.dumps, lines)))) == [("b", [("b", "X")])]
 
 
+def test_a_note_can_be_marked_as_having_no_entities(save, spans):
+    assert spans(save("all.jsonl", '{"id": 1, "text": "well", "label": [], "annotated": true}')) == [("well", [])]
+
+
 def test_offsets_after_an_emoji_need_their_unit(save, spans):
     line = {"text": "😀 rash now", "label": [[3, 7, "X"]]}
     with pytest.raises(InputError, match=r"line 1: an emoji.*offset_unit"):

@@ -39,7 +39,12 @@ def read(source: Source) -> Iterator[Document | FailedNote]:
             spelled_out = is_spelled_out(flat) or (file_is_spelled_out and all(len(token) == 1 for token in flat))
             text, starts = join_tokens(tokens, spelled_out)
             check_length(text, source.at(first_line))
-            yield Document(note_id, text, _entities(rows, text, iter(starts), source))
+            entities = _entities(rows, text, iter(starts), source)
+            if entities and text.isspace():
+                raise InputError(
+                    f"{source.at(first_line)}: there are tags but no tokens. Put each token before its tag."
+                )
+            yield Document(note_id, text, entities)
         except InputError as error:
             yield FailedNote(note_id, str(error))
 

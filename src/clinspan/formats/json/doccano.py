@@ -29,7 +29,7 @@ def looks_like(fields: Fields) -> bool:
             if _SPANS.match(memoryview(fields[key])):
                 return True
             if _EMPTY.match(memoryview(fields[key])):
-                companions = {"Comments", "relations"} | ({NOTE_ID, "data"} if key == "label" else set())
+                companions = {"Comments", "relations"} | ({NOTE_ID, "data", "annotated"} if key == "label" else set())
                 return not companions.isdisjoint(fields)
             if key == "entities":
                 break

@@ -1,11 +1,11 @@
 """clinspan's own JSONL, which holds everything."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
-from clinspan.document import Document, Entity
+from clinspan.document import MAX_NOTE_CHARACTERS, Document, Entity
 from clinspan.formats.json.record import Record
 from clinspan.formats.spans import Claim
 
@@ -18,6 +18,25 @@ class _Line(msgspec.Struct, omit_defaults=True, kw_only=True):
     text: str | None = None
     meta: dict[str, Any]
     entities: list[Entity] | None = None
+
+
+class _OrdinaryLine(msgspec.Struct, forbid_unknown_fields=True):
+    id: Annotated[str, msgspec.Meta(min_length=1)] | int
+    text: Annotated[str, msgspec.Meta(max_length=MAX_NOTE_CHARACTERS)]
+    meta: dict[str, Any] = {}
+    entities: msgspec.Raw = msgspec.field(default_factory=msgspec.Raw)
+
+
+_decode_ordinary = msgspec.json.Decoder(_OrdinaryLine).decode
+
+
+def parse_ordinary(content: str) -> Document | None:
+    """The quick way for tagging: one decode, and no entities. None if the line needs `parse`."""
+    try:
+        line = _decode_ordinary(content)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+    return Document(line.id, line.text, [], line.meta, annotated=False)
 
 
 def parse(record: Record) -> Document:

@@ -29,7 +29,11 @@ _decode_fields = msgspec.json.Decoder(Fields).decode
 
 
 def read(source: Source) -> Iterator[Document | FailedNote]:
+    wants_ordinary = not (source.keep_entities or source.options.text_column or source.options.id_column)
     for line, number, content in _contents(source):
+        if wants_ordinary and (note := jsonl.parse_ordinary(content)):
+            yield note
+            continue
         record = Record({}, source, line, number)
         try:
             record.fields = _fields(content, record)

@@ -88,7 +88,7 @@ class Record:
 
     def _keys(self) -> str:
         # A long key may be a note's text in the wrong place.
-        return ", ".join([key for key in self.fields if len(key) <= 30][:20])
+        return ", ".join([key for key in self.fields if len(key) <= 30][:20]) or "(it has no other keys)"
 
 
 def _decode(raw: msgspec.Raw, kind: Any) -> Any:
