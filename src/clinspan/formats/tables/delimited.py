@@ -46,7 +46,7 @@ def _choose_separator(opening: list[str], delimiters: str, path: Path, key: Colu
         return max(samples, key=lambda delimiter: sum(len(row.cells) > 1 for row in samples[delimiter])), False
     best = max(headers, key=lambda delimiter: (filled_width(headers[delimiter]), len(headers[delimiter].cells)))
     if len(headers[best].cells) == 1:
-        for delimiter, rows in samples.items():
+        for rows in samples.values():
             below = [row for row in rows if row.line > headers[best].line]
             if _forms_columns(below):  # What looked like the header is a title.
                 raise Header(str(path), [name or "" for name in below[0].cells]).lacks(key)

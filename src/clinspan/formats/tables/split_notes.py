@@ -16,13 +16,13 @@ from clinspan.errors import ClinspanError, ClinspanWarning
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,15})(?:[.,]0+)?\s*")
 _NARROWEST_FIELD = 200  # One cut at a smaller width is no sign of a fixed-width field.
 
+# No joins: SQLite may plan one as a nested scan, which takes hours on a large table.
 _PARTS_IN_ORDER = """
-    SELECT id, number, text, meta, fault FROM parts
-    JOIN (SELECT id, min(rowid) AS first_row FROM parts GROUP BY id) USING (id) ORDER BY first_row, number
+    SELECT id, number, text, meta, fault FROM parts ORDER BY min(rowid) OVER (PARTITION BY id), number
 """
 _CUT_WIDTHS = """
-    SELECT count(*), min(width), (SELECT max(width) FROM parts) FROM parts
-    JOIN (SELECT id, max(number) AS last FROM parts GROUP BY id) USING (id) WHERE number < last
+    SELECT count(*), min(width), (SELECT max(width) FROM parts)
+    FROM (SELECT width, number, max(number) OVER (PARTITION BY id) AS last FROM parts) WHERE number < last
 """
 
 
