@@ -8,6 +8,7 @@ from clinspan.document import Document, FailedNote
 from clinspan.errors import InputError
 from clinspan.evaluation.report import Report
 from clinspan.evaluation.runs import score_predictions, score_tagger
+from clinspan.features.layers import Layers
 from clinspan.formats.options import ReadOptions, TermOptions
 from clinspan.formats.reading import read_corpus, read_notes
 from clinspan.formats.writing import open_writer
@@ -16,6 +17,7 @@ from clinspan.tagger.settings import TaggerSettings
 from clinspan.tagger.tagger import Tagger, in_batches
 from clinspan.terms.loading import ListSource, load_terms
 from clinspan.training.job import train_and_save
+from clinspan.training.material import Material
 
 Corpus: TypeAlias = str | Path | Iterable[str | Path | Document]
 Lists: TypeAlias = ListSource | Sequence[ListSource]
@@ -27,6 +29,7 @@ def load(
     terms: Lists = (),
     force: Lists = (),
     block: Lists = (),
+    layers: Sequence[Corpus] = (),
     min_score: float = 0,
     context: bool = True,
     rules: str | Path | Sequence[str | Path] = (),
@@ -43,6 +46,7 @@ def load(
         hints=_several(terms),
         forced=_several(force),
         blocked=_several(block),
+        layers=_layers(layers),
         term_options=TermOptions(encoding=encoding),
         label_map=label_map or {},
         min_score=min_score,
@@ -58,15 +62,29 @@ def train(
     dev: Corpus | None = None,
     recipe: str | Path = "fast",
     terms: Lists = (),
+    unlabelled: Iterable[str | Document] = (),
+    vectors: str | Path | None = None,
+    layers: Sequence[Corpus] = (),
     seed: int = 1,
     threads: int = 1,
 ) -> Tagger:
-    """Train on labelled notes, given as files, folders or documents. Saves the model in `output`, and loads it."""
+    """Train on labelled notes, given as files, folders or documents. Saves the model in `output`, and loads it.
+
+    `unlabelled` holds notes, as `pipe` takes them. `layers` holds one corpus for each outside system.
+    """
+    if isinstance(unlabelled, str | Path):
+        raise InputError("`unlabelled` takes notes, not a path. Pass clinspan.read(path).")
     chosen, documents = load_recipe(recipe), _labelled(corpus)
     lists = [load_terms(source, TermOptions()) for source in _several(terms)]
-    held_out = None if dev is None else _labelled(dev)
-    train_and_save(documents, Path(output), chosen, lists, dev=held_out, seed=seed, threads=threads)
-    return load(Path(output))
+    systems = _layers(layers)
+    material = Material(
+        dev=() if dev is None else _labelled(dev),
+        unlabelled=[note if isinstance(note, Document) else Document(n, note) for n, note in enumerate(unlabelled)],
+        vectors=Path(vectors) if vectors else None,
+        layers=Layers(systems),
+    )
+    train_and_save(documents, Path(output), chosen, lists, material, seed=seed, threads=threads)
+    return load(Path(output), layers=systems if "outside" in chosen.sources else ())
 
 
 def evaluate(gold: Corpus, model: Tagger | str | Path | None = None, *, predictions: Corpus | None = None) -> Report:
@@ -115,6 +133,10 @@ def _sound(note: Document | FailedNote) -> Document:
 
 def _several(lists: Lists) -> Sequence[ListSource]:
     return [lists] if isinstance(lists, str | Path | Mapping) else lists
+
+
+def _layers(systems: Sequence[Corpus]) -> list[list[Document]]:
+    return [_labelled(system) for system in ([systems] if isinstance(systems, str | Path) else systems)]
 
 
 def _labelled(corpus: Corpus) -> list[Document]:

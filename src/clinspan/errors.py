@@ -1,5 +1,8 @@
 """The errors that users see. A message gives the place, the cause and the next step, and never note text."""
 
+import importlib.util
+from collections.abc import Iterable
+
 
 class ClinspanError(Exception):
     """A failure that clinspan can explain. The command exits with `exit_code`."""
@@ -26,6 +29,11 @@ class MissingExtraError(ClinspanError):
     def __str__(self) -> str:
         purpose, extra = self.args
         return f'{purpose} needs the `{extra}` extra. In the clinspan checkout, run: pip install ".[{extra}]"'
+
+
+def require_libraries(libraries: Iterable[str], purpose: str, extra: str) -> None:
+    if not all(map(importlib.util.find_spec, libraries)):
+        raise MissingExtraError(purpose, extra)
 
 
 class ClinspanWarning(UserWarning):

@@ -13,6 +13,13 @@ from clinspan.formats.options import ReadOptions
 if TYPE_CHECKING:
     from clinspan.tagger.settings import TaggerSettings
 
+LayerFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--layer", metavar="FILE", help="Another system's annotations, for recipes that take them. Repeatable."
+    ),
+]
+
 
 @dataclass(frozen=True)
 class TaggerFlags:
@@ -29,6 +36,7 @@ class TaggerFlags:
     block: Annotated[
         list[Path] | None, typer.Option("--block", metavar="FILE", help="Terms to tag never. Repeatable.")
     ] = None
+    layer: LayerFiles = None
     min_score: Annotated[
         float, typer.Option("--min-score", metavar="P", help="Leave out entities that score lower, from 0 to 1.")
     ] = 0.0
@@ -38,6 +46,7 @@ class TaggerFlags:
     ] = None
 
     def settings(self, reading: ReadOptions, lists: TermFlags) -> "TaggerSettings":
+        from clinspan.formats.side_inputs import read_layers
         from clinspan.tagger.settings import TaggerSettings
 
         if self.rules and self.no_context:
@@ -47,6 +56,7 @@ class TaggerFlags:
             hints=self.terms or (),
             forced=self.force or (),
             blocked=self.block or (),
+            layers=read_layers(self.layer or (), reading),
             term_options=lists.options(reading),
             label_map=reading.label_map,
             min_score=self.min_score,

@@ -9,11 +9,6 @@ from clinspan.decoding.spans import Spans
 
 
 class Crf:
-    """A decoder: `decode` turns scores into spans, and `gradients` is the derivative of its loss.
-
-    Scores are [token, tag]. Sentence s runs from bounds[s] up to bounds[s + 1].
-    """
-
     def __init__(self, scheme: TagScheme, moves: Floats) -> None:
         self._scheme = scheme
         self._moves = np.where(scheme.legal, moves, -np.inf).astype(np.float32)

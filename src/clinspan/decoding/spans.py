@@ -45,3 +45,8 @@ def claim(spans: Spans, token_count: int) -> Bools:
             for token in range(firsts[span], ends[span]):
                 taken[token] = True
     return won
+
+
+def bounds_of(starts: Bools) -> Ints:
+    """Where each run starts, and then where the last one ends."""
+    return np.append(np.flatnonzero(starts), len(starts)).astype(np.int32)

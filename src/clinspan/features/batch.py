@@ -9,7 +9,8 @@ import numpy as np
 from clinspan.arrays import Bools, Bytes, Hashes, Ints
 from clinspan.compiled import kernel
 from clinspan.decoding.spans import Spans, joined
-from clinspan.recipes.schema import Source
+from clinspan.features.analysis import Analysis
+from clinspan.recipes.parts import Source
 from clinspan.terms.matching import longest_path
 from clinspan.text.hashing import hash_name
 from clinspan.text.sentences import NO_BREAK
@@ -20,20 +21,28 @@ class Channel:
     """What one kind of list matched. Each span and label comes once, in order of first token and then of end."""
 
     def __init__(self, parts: Sequence[Spans], labels: Sequence[str]) -> None:
-        firsts, ends, numbers = joined(parts)
+        self.labels, self.in_list_order = labels, joined(parts)
+        firsts, ends, numbers = self.in_list_order
         lengths = ends - firsts
         self.longest = int(lengths.max(initial=0))
         places = (firsts.astype(np.int64) * (self.longest + 1) + lengths) * len(labels) + numbers
-        self.spans = Spans(firsts, ends, numbers).take(np.unique(places, return_index=True)[1])
+        self.spans = self.in_list_order.take(np.unique(places, return_index=True)[1])
         self.on_longest_path: Bools = longest_path(self.spans.firsts, self.spans.ends)
         self.label_keys: Hashes = np.array([hash_name(label) for label in labels], np.uint64)
 
 
 @dataclass(frozen=True)
 class Batch:
-    tokens: Tokens
-    breaks: Bytes
+    analysis: Analysis
     channels: Mapping[Source, Channel]
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.analysis.tokens
+
+    @property
+    def breaks(self) -> Bytes:
+        return self.analysis.breaks
 
     @cached_property
     def sentence_starts(self) -> Bools:
@@ -42,10 +51,6 @@ class Batch:
         for channel in self.channels.values():
             _join(starts, self.tokens.gaps, channel.spans.firsts, channel.spans.ends)
         return starts
-
-
-def bounds_of(starts: Bools) -> Ints:
-    return np.append(np.flatnonzero(starts), len(starts)).astype(np.int32)
 
 
 @kernel

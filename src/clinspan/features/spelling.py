@@ -70,3 +70,32 @@ def chinese_bigrams(tokens: Tokens, start: int, end: int, salt: np.uint64) -> tu
                 owners[count], keys[count] = token, pair
                 count += 1
     return owners[:count], keys[:count]
+
+
+@kernel
+def word_pairs(tokens: Tokens, start: int, end: int, salt: np.uint64) -> tuple[Ints, Hashes]:
+    owners, keys = np.arange(start, end).astype(np.int32), np.empty(end - start, np.uint64)
+    for token in range(start, end):
+        before = salt if tokens.gaps[token] == NEW_NOTE else extend(salt, tokens.keys[token - 1])
+        keys[token - start] = extend(before, tokens.keys[token])
+    return owners, keys
+
+
+@kernel
+def letters(tokens: Tokens, start: int, end: int, salt: np.uint64, count: int) -> tuple[Ints, Hashes]:
+    """Two runs of `count` slots a token: its last characters forwards, and its first ones backwards.
+
+    Each run ends in its last slot, so an LSTM's final state is that of the word's end or start. Tokens are in lower
+    case, so the first character carries the word's shape.
+    """
+    bounds, characters = tokens.character_bounds, tokens.characters
+    room, used = 2 * (bounds[end] - bounds[start]), 0
+    slots, keys = np.empty(room, np.int32), np.empty(room, np.uint64)
+    for token in range(start, end):
+        for back in range(min(count, bounds[token + 1] - bounds[token])):
+            for run, position in enumerate((bounds[token + 1] - 1 - back, bounds[token] + back)):
+                shape = tokens.shapes[token] + 1 if position == bounds[token] else 0
+                slots[used] = (2 * token + run + 1) * count - 1 - back
+                keys[used] = extend(extend(salt, characters[position]), shape)
+                used += 1
+    return slots[:used], keys[:used]

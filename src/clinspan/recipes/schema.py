@@ -1,98 +1,64 @@
-"""What a recipe may say. A new kind of part is one more class in its union."""
+"""What a recipe may say, and which parts go together."""
 
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from clinspan.recipes import parts
+from clinspan.recipes.parts import Share, Source, Width
+
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
-Width = Annotated[int, Meta(ge=1, le=4096)]
-Length = Annotated[int, Meta(ge=1, le=64)]
-Share = Annotated[float, Meta(ge=0, lt=1)]
-Source = Literal["listed", "learned", "added", "broad"]
+CountOrZero = Annotated[int, Meta(ge=0, le=1_000_000)]
 
 
 class _Table(Struct, forbid_unknown_fields=True, frozen=True):
     pass
 
 
-class _Part(_Table, tag_field="kind", frozen=True):
-    pass
-
-
-class RuleTokeniser(_Part, tag="rules", frozen=True):
-    """Runs of letters, runs of digits, and single Chinese characters or symbols."""
-
-
-class Word(_Part, tag="word", frozen=True):
-    """The normalised token."""
-
-
-class Shape(_Part, tag="shape", frozen=True):
-    """Its capitals and length, and whether it is glued to its neighbour or starts a sentence."""
-
-
-class Affixes(_Part, tag="affixes", frozen=True):
-    prefixes: tuple[Length, ...] = ()
-    suffixes: tuple[Length, ...] = ()
-
-
-class LetterGrams(_Part, tag="letter-grams", frozen=True):
-    """Each run of `length` letters inside a word."""
-
-    length: Length
-
-
-class ChineseBigrams(_Part, tag="chinese-bigrams", frozen=True):
-    """A Chinese character paired with each neighbour."""
-
-
-class TermMatches(_Part, tag="matches", frozen=True):
-    """The labels of the terms that cover a token, and its place in them."""
-
-    source: Source
-
-
-class Definitions(_Part, tag="definitions", frozen=True):
-    """For an abbreviation that its note defines: what the long form ends in."""
-
-
-FeatureSpec = Word | Shape | Affixes | LetterGrams | ChineseBigrams | TermMatches | Definitions
-
-
-class Input(_Table, frozen=True):
+class Input(_Table, frozen=True, kw_only=True):
     """A vector per token: the sum of its features' vectors."""
 
-    width: Width
-    features: Annotated[tuple[FeatureSpec, ...], Meta(min_length=1)]
+    features: Annotated[tuple[parts.FeatureSpec, ...], Meta(min_length=1)]
+    width: Width | None = None  # A one-hot input and a linear encoder need none.
+    window: Annotated[int, Meta(ge=0, le=8)] = 0  # For a linear encoder: tokens to each side.
+    # `one-hot` and `matching` vectors are fixed. The latter turn maximum matching's segments into tags.
+    start: Literal["random", "word2vec", "ranking", "one-hot", "matching"] = "random"
     initial_scale: Annotated[float, Meta(ge=0, le=10)] = 0.02
     normalise: bool = False
     min_count: Count = 1  # A feature met less often in training gets no vector.
     feature_dropout: Share = 0
     token_dropout: Share = 0
 
+    def __post_init__(self) -> None:
+        only = self.features[0] if len(self.features) == 1 else None
+        if not only and any(isinstance(feature, parts.Letters) for feature in self.features):
+            raise ValueError("`letters` must be its input's only feature")
+        if self.is_pretrained and not isinstance(only, parts.Word | parts.Segments):
+            raise ValueError(f"a {self.start} start needs `word` or `segments` as the input's only feature")
+        if self.start == "matching" and not (isinstance(only, parts.Segments) and only.positions and not self.window):
+            raise ValueError("a matching start needs `segments`, with positions and no window, as the only feature")
 
-class DilatedCnn(_Part, tag="dilated-cnn", frozen=True):
-    width: Width
-    dilations: tuple[Length, ...]
-    input_dropout: Share = 0
-    dropout: Share = 0
+    @property
+    def is_pretrained(self) -> bool:
+        return self.start in ("word2vec", "ranking")
 
-
-EncoderSpec = DilatedCnn
-
-
-class CrfDecoder(_Part, tag="crf", frozen=True):
-    scheme: Literal["BIO", "BIOES"] = "BIOES"
+    @property
+    def slots(self) -> int:
+        """Vectors per token. They stand side by side in its row."""
+        first = self.features[0]
+        return 2 * first.count if isinstance(first, parts.Letters) else 1
 
 
 class Schedule(_Table, frozen=True):
-    epochs: Count
-    rate: Annotated[float, Meta(gt=0, le=1)]
-    batch_tokens: Count
-    min_steps: Count = 1  # A small corpus gets more epochs.
+    epochs: CountOrZero
+    rate: Annotated[float, Meta(gt=0, le=1)] = 0.001
+    batch_tokens: Count = 700
+    min_steps: CountOrZero = 0  # A small corpus gets more epochs.
+    patience: CountOrZero = 0  # With a dev set: keep the best epoch, and stop after this many that are no better.
     weight_decay: Share = 0
+    shrinkage: Share = 0  # L2 regularisation of the feature vectors: the share that an epoch at the full rate takes.
     match_dropout: Share = 0
-    swapped_mentions: Share = 0  # The share of mentions replaced, each epoch, by others of their label.
+    self_training: bool = False  # With unlabelled text: tag it, and train again on both.
 
 
 class Hints(_Table, frozen=True):
@@ -105,14 +71,55 @@ class Hints(_Table, frozen=True):
 
 class Recipe(_Table, frozen=True, kw_only=True):
     description: str = ""
-    tokeniser: RuleTokeniser
+    needs_list: bool = False
+    tokeniser: parts.TokeniserSpec
     inputs: Annotated[dict[Annotated[str, Meta(pattern="^[a-z]+$")], Input], Meta(min_length=1)]
-    encoder: EncoderSpec
-    decoder: CrfDecoder
+    encoder: parts.EncoderSpec
+    decoder: parts.DecoderSpec
     schedule: Schedule
     hints: Hints = Hints()
+    voters: tuple["Recipe", ...] = ()  # More models. An entity then needs a majority of them and this one.
+
+    def __post_init__(self) -> None:
+        is_linear = isinstance(self.encoder, parts.Linear)
+        for name, given in self.inputs.items():
+            if (given.width is None) != (is_linear or given.start == "one-hot"):
+                raise ValueError(f"input `{name}` must have a `width` unless it is one-hot or the encoder is linear")
+            if given.start not in (
+                ("random", "matching") if is_linear else ("random", "word2vec", "ranking", "one-hot")
+            ):
+                raise ValueError(f"input `{name}` cannot have a {given.start} start with this encoder")
+            if given.window and not is_linear:
+                raise ValueError(f"input `{name}` has a `window`, which only the linear encoder takes")
+            if given.slots > 1 and not isinstance(self.encoder, parts.BiLstm):
+                raise ValueError(f"input `{name}` has `letters`, which only the bilstm encoder reads")
+        if isinstance(self.tokeniser, parts.WordTokeniser) and self.own_sources:
+            raise ValueError("the `words` tokeniser takes no features of matches, since terms may cut its words")
+        if any(voter.voters for voter in self.voters):
+            raise ValueError("a voter cannot have voters")
+
+    @property
+    def features(self) -> list[parts.FeatureSpec]:
+        return [feature for given in self.inputs.values() for feature in given.features]
+
+    @property
+    def own_sources(self) -> set[Source]:
+        """The kinds of term list that its features look at."""
+        sources = {f.source for f in self.features if isinstance(f, parts.TermMatches)}
+        return sources.union(*(f.sources for f in self.features if isinstance(f, parts.Segments | parts.TermGrams)))
 
     @property
     def sources(self) -> set[Source]:
-        """The kinds of term list that the model looks at."""
-        return {f.source for given in self.inputs.values() for f in given.features if isinstance(f, TermMatches)}
+        """The kinds of term list that the model, or one of its voters, looks at."""
+        own: set[Source] = {"listed"} if isinstance(self.tokeniser, parts.WordTokeniser) else self.own_sources
+        return own.union(*(voter.sources for voter in self.voters))
+
+    @property
+    def libraries(self) -> set[str]:
+        """What tagging needs of the `papers` extra."""
+        own = {library for part in (self.tokeniser, *self.features) for library in part.libraries}
+        return own.union(*(voter.libraries for voter in self.voters))
+
+    @property
+    def class_methods(self) -> list[parts.ClassMethod]:
+        return sorted({feature.method for feature in self.features if isinstance(feature, parts.WordClasses)})

@@ -1,23 +1,21 @@
 """Model folders: data only, with a format version and checksums."""
 
 import hashlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
-import numpy as np
-import safetensors.numpy
 from safetensors import SafetensorError
 
 from clinspan.atomic import replacing_folder
 from clinspan.decoding.scheme import SCHEME_VERSION
 from clinspan.errors import InputError, ModelError
-from clinspan.features.embedding import Embedding
 from clinspan.recipes.schema import Recipe
 from clinspan.tagger.model import Model
+from clinspan.tagger.weights import pack_weights, unpack_weights, weights_fit
 from clinspan.terms.storage import decode_terms, encode_terms
 from clinspan.text.hashing import HASH_VERSION
-from clinspan.text.keyset import key_set
 from clinspan.text.normalise import NORMALISER_VERSION
 from clinspan.text.sentences import SPLITTER_VERSION
 from clinspan.text.tokens import TOKENISER_VERSION
@@ -49,13 +47,20 @@ class _Description(msgspec.Struct):
     versions: dict[str, int]
     labels: list[str]
     lists: list[str]  # The names of the files that list-0.terms and so on were made from.
-    reach: int
+    reach: int | None
     recipe: Recipe
     training: dict[str, Any]
+    layer_count: int = 0
+    voter_reaches: list[int | None] = []
 
 
 def _list_file(number: int) -> str:
     return f"list-{number}.terms"
+
+
+def _own_file(member: int, name: str) -> str:
+    """The model is member 0, and its voters follow."""
+    return f"voter-{member}.{name}" if member else name
 
 
 def _pretty(value: object) -> bytes:
@@ -67,7 +72,9 @@ def require_place_for_model(folder: Path) -> None:
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a model is a folder. Choose another name.")
     names = {path.name for path in folder.glob("*")}
-    own = {_DESCRIPTION, _CHECKSUMS, _GRAPH, _WEIGHTS, _MENTIONS, CARD, *map(_list_file, range(len(names)))}
+    own = {_DESCRIPTION, _CHECKSUMS, _MENTIONS, CARD}
+    for number in range(len(names)):
+        own |= {_list_file(number), _own_file(number, _GRAPH), _own_file(number, _WEIGHTS)}
     if others := sorted(names - (own if _CHECKSUMS in names else set()) - {".DS_Store"}):
         raise InputError(
             f"{folder} holds {others[0]}, which is not part of a model and would be lost. Choose a new or empty folder."
@@ -76,18 +83,21 @@ def require_place_for_model(folder: Path) -> None:
 
 def save_model(model: Model, folder: Path) -> None:
     require_place_for_model(folder)
-    arrays: dict[str, Any] = dict(model.weights)
-    for name, (features, vectors) in model.embeddings.items():
-        arrays |= {f"inputs.{name}.features": features.keys, f"inputs.{name}.vectors": vectors.astype(np.float16)}
-    names = [terms.name for terms in model.lists]
-    description = _Description(FORMAT, _VERSIONS, model.labels, names, model.reach, model.recipe, model.training)
-    files = {
-        _DESCRIPTION: _pretty(description),
-        _GRAPH: model.graph,
-        _WEIGHTS: safetensors.numpy.save(arrays),
-        _MENTIONS: encode_terms(model.mentions),
-        **{_list_file(number): encode_terms(terms) for number, terms in enumerate(model.lists)},
-    }
+    description = _Description(
+        format=FORMAT,
+        versions=_VERSIONS,
+        labels=model.labels,
+        lists=[terms.name for terms in model.lists],
+        reach=model.reach,
+        recipe=model.recipe,
+        training=model.training,
+        layer_count=model.layer_count,
+        voter_reaches=[voter.reach for voter in model.voters],
+    )
+    files = {_DESCRIPTION: _pretty(description), _MENTIONS: encode_terms(model.mentions)}
+    files |= {_list_file(number): encode_terms(terms) for number, terms in enumerate(model.lists)}
+    for number, member in enumerate([model, *model.voters]):
+        files |= {_own_file(number, _GRAPH): member.graph, _own_file(number, _WEIGHTS): pack_weights(member)}
     files[_CHECKSUMS] = _pretty({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
     if (folder / CARD).is_file():
         files[CARD] = (folder / CARD).read_bytes()
@@ -137,28 +147,26 @@ def _read(folder: Path) -> Model:
         raise ModelError(f"The model in {folder} was made by a newer clinspan: it has {needs}. Upgrade clinspan.")
     checksums = msgspec.json.decode(content_of(_CHECKSUMS), type=dict[str, str])
     description = msgspec.json.decode(checked(_DESCRIPTION), type=_Description)
-    arrays = safetensors.numpy.load(checked(_WEIGHTS))
-    embeddings = {
-        name: Embedding(
-            key_set(arrays.pop(f"inputs.{name}.features")), arrays.pop(f"inputs.{name}.vectors").astype(np.float32)
+    mentions = decode_terms(checked(_MENTIONS), folder / _MENTIONS)
+    lists = [decode_terms(checked(name), folder / name) for name in map(_list_file, range(len(description.lists)))]
+    recipes, reaches = [description.recipe, *description.recipe.voters], [description.reach, *description.voter_reaches]
+    members = []
+    for number, (recipe, reach) in enumerate(zip(recipes, reaches, strict=True)):
+        embeddings, word_classes, weights = unpack_weights(checked(_own_file(number, _WEIGHTS)), recipe)
+        member = Model(
+            recipe=recipe,
+            labels=description.labels,
+            embeddings=embeddings,
+            graph=checked(_own_file(number, _GRAPH)),
+            reach=reach,
+            weights=weights,
+            mentions=mentions,
+            lists=lists,
+            training=description.training,
+            word_classes=word_classes,
+            layer_count=description.layer_count,
         )
-        for name in description.recipe.inputs
-    }
-    list_files = map(_list_file, range(len(description.lists)))
-    model = Model(
-        recipe=description.recipe,
-        labels=description.labels,
-        embeddings=embeddings,
-        graph=checked(_GRAPH),
-        reach=description.reach,
-        weights=arrays,
-        mentions=decode_terms(checked(_MENTIONS), folder / _MENTIONS),
-        lists=[decode_terms(checked(name), folder / name) for name in list_files],
-        training=description.training,
-    )
-    size = model.scheme.size
-    if arrays["moves"].shape != (size, size) or any(
-        len(e.features.keys) != len(e.vectors) for e in embeddings.values()
-    ):
-        raise _damaged(folder, "its weights do not fit its description")
-    return model
+        if not weights_fit(member):
+            raise _damaged(folder, "its weights do not fit its description")
+        members.append(member)
+    return replace(members[0], voters=members[1:])

@@ -9,7 +9,8 @@ import numpy as np
 from clinspan.arrays import Ints
 from clinspan.decoding.spans import Spans
 from clinspan.errors import InputError
-from clinspan.recipes.schema import Source
+from clinspan.features.layers import Layers
+from clinspan.recipes.parts import Source
 from clinspan.tagger.model import Model
 from clinspan.terms.matching import Matches
 from clinspan.terms.termlist import TermList
@@ -26,6 +27,7 @@ class UserLists:
     hints: Sequence[TermList] = ()
     forced: Sequence[TermList] = ()
     blocked: Sequence[TermList] = ()
+    layers: Layers = field(default_factory=Layers)
     label_map: Mapping[str, str] = field(default_factory=dict)
 
     def renamed(self, label: str) -> str:
@@ -50,8 +52,9 @@ def label_numbers(terms: TermList, labels: Sequence[str]) -> Ints:
 
 def route_hints(hints: TermList, model: Model, lists: UserLists) -> dict[Source, Ints]:
     """Send each label of a list to the channel that knows it: one for the model's labels, else that of its lists."""
-    is_broad = len(hints) > FOCUSED_LIST_ROWS and "broad" in model.recipe.sources
-    known: dict[Source, list[str]] = {"broad" if is_broad else "added": model.labels, "listed": model.list_labels}
+    preferred: list[Source] = ["broad", "added", "learned"] if len(hints) > FOCUSED_LIST_ROWS else ["added", "learned"]
+    own = next((source for source in preferred if source in model.recipe.sources), "added")
+    known: dict[Source, list[str]] = {own: model.labels, "listed": model.list_labels}
     known = {source: labels for source, labels in known.items() if source in model.recipe.sources}
     routes = {source: np.full(len(hints.labels), -1, np.int32) for source in known}
     for number, label in enumerate(hints.labels):

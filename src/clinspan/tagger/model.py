@@ -1,6 +1,6 @@
 """A trained model, in memory."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from clinspan.decoding.scheme import TagScheme
 from clinspan.features.embedding import Embedding
+from clinspan.features.word_classes import WordClasses
+from clinspan.recipes.parts import ClassMethod
 from clinspan.recipes.schema import Recipe
 from clinspan.terms.termlist import TermList
 
@@ -17,12 +19,15 @@ class Model:
     recipe: Recipe
     labels: list[str]
     embeddings: dict[str, Embedding]  # One per input of the recipe.
-    graph: bytes  # The encoder as ONNX. It maps [row, width] inputs to [row - 2 * reach, tag] scores.
-    reach: int  # How many tokens to each side can affect a score.
+    graph: bytes  # The encoder as ONNX.
+    reach: int | None  # How many tokens to each side can affect a score. None stands for the whole sentence.
     weights: dict[str, NDArray[np.float16]]  # The encoder's, to train further from, and the decoder's "moves".
     mentions: TermList  # Hashes of the training mentions.
     lists: list[TermList]
     training: dict[str, Any]  # Counts and scores, for people to read.
+    word_classes: dict[ClassMethod, WordClasses] = field(default_factory=dict)
+    layer_count: int = 0  # How many other systems' annotations it was trained with.
+    voters: list["Model"] = field(default_factory=list)  # They share its labels, mentions and lists.
 
     @property
     def scheme(self) -> TagScheme:

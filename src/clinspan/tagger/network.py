@@ -4,10 +4,11 @@ import os
 
 import numpy as np
 
-from clinspan.arrays import Floats
+from clinspan.arrays import Bools, Floats, Ints
+from clinspan.decoding.spans import bounds_of
 from clinspan.features.batch import Batch
-from clinspan.features.embedding import lay_out
 from clinspan.features.extraction import Extractor
+from clinspan.features.layout import in_pieces, lay_out, slot_rows
 from clinspan.tagger.model import Model
 from clinspan.text.tokens import NEW_NOTE
 
@@ -18,6 +19,7 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 
 _WINDOW = 2048  # Tokens scored at a time. Their rows stay in the processor's cache.
+_SENTENCES = 512
 
 
 class Network:
@@ -31,18 +33,39 @@ class Network:
         self._tag_count = model.scheme.size
 
     def score(self, batch: Batch) -> Floats:
-        """[token, tag]. Windows overlap by the encoder's reach, so where they are cut changes nothing."""
-        model, extractor, reach = self._model, Extractor(batch), self._model.reach
-        note_starts = batch.tokens.gaps == NEW_NOTE
-        scores = np.empty((len(note_starts), self._tag_count), np.float32)
+        """[token, tag]."""
+        extractor = Extractor(batch, self._model.word_classes)
+        scores = np.empty((len(batch.breaks), self._tag_count), np.float32)
+        if self._model.reach is None:
+            self._score_sentences(extractor, bounds_of(in_pieces(batch.sentence_starts)), scores)
+        else:
+            self._score_windows(extractor, batch.tokens.gaps == NEW_NOTE, self._model.reach, scores)
+        return scores
+
+    def _inputs(self, extractor: Extractor, low: int, rows: Ints, row_count: int) -> dict[str, Floats]:
+        """For the tokens from `low` on, which go in `rows`."""
+        inputs = {}
+        for name, given in self._model.recipe.inputs.items():
+            owners, keys = extractor.extract(given.features, low, low + len(rows))
+            targets, embedding = slot_rows(rows, owners, low, given.slots), self._model.embeddings[name]
+            inputs[name] = embedding.embed(targets, keys, row_count * given.slots).reshape(row_count, -1)
+        return inputs
+
+    def _score_windows(self, extractor: Extractor, note_starts: Bools, reach: int, scores: Floats) -> None:
+        """Windows overlap by the encoder's reach, so where they are cut changes nothing."""
         for first in range(0, len(scores), _WINDOW):
             end = min(first + _WINDOW, len(scores))
             low, high = max(first - reach, 0), min(end + reach, len(scores))
             rows, row_count = lay_out(note_starts[low:high], reach)
-            inputs = {}
-            for name, given in model.recipe.inputs.items():
-                owners, keys = extractor.extract(given.features, low, high)
-                inputs[name] = model.embeddings[name].embed(rows.take(owners - low), keys, row_count)
-            (scored,) = self._session.run(None, inputs)
+            (scored,) = self._session.run(None, self._inputs(extractor, low, rows, row_count))
             scored.take(rows[first - low : end - low] - reach, axis=0, out=scores[first:end])
-        return scores
+
+    def _score_sentences(self, extractor: Extractor, bounds: Ints, scores: Floats) -> None:
+        """Sentences of one length go together, so there is no padding to affect them."""
+        for sentence in range(0, len(bounds) - 1, _SENTENCES):
+            own = bounds[sentence : sentence + _SENTENCES + 1]
+            low, count, lengths = int(own[0]), int(own[-1] - own[0]), np.diff(own)
+            inputs = self._inputs(extractor, low, np.arange(count, dtype=np.int32), count)
+            for length in np.unique(lengths):
+                tokens = own[:-1][lengths == length, None] + np.arange(length)
+                (scores[tokens],) = self._session.run(None, {name: rows[tokens - low] for name, rows in inputs.items()})

@@ -8,16 +8,17 @@ import numpy as np
 
 from clinspan.arrays import Bools, Ints
 from clinspan.decoding.chain import Doubles
-from clinspan.decoding.crf import Crf
 from clinspan.decoding.spans import Spans, joined
-from clinspan.document import Entity
-from clinspan.features.batch import Batch, Channel, bounds_of
-from clinspan.recipes.schema import Source
+from clinspan.document import Document, Entity
+from clinspan.errors import InputError, require_libraries
+from clinspan.features.analysis import Analysis
+from clinspan.features.batch import Channel
+from clinspan.recipes.parts import Source
 from clinspan.tagger.codes import codes_and_groups
 from clinspan.tagger.lists import Found, UserLists, label_numbers, route_hints
 from clinspan.tagger.model import Model
-from clinspan.tagger.network import Network
 from clinspan.tagger.overrides import impose, is_blocked
+from clinspan.tagger.predictor import Predictor
 from clinspan.terms.termlist import TermList
 from clinspan.text.sentences import find_breaks
 from clinspan.text.tokens import Tokens, tokenise
@@ -29,8 +30,13 @@ if TYPE_CHECKING:
 class Pipeline:
     def __init__(self, model: Model, lists: UserLists, context: "Context | None" = None, min_score: float = 0) -> None:
         self.model, self.lists, self._context, self._min_score = model, lists, context, min_score
-        self._network = Network(model)
-        self._decoder = Crf(model.scheme, model.weights["moves"].astype(np.float32))
+        if len(lists.layers) != model.layer_count:
+            raise InputError(
+                f"The model was trained with {model.layer_count} layers of other systems' annotations, and got "
+                f"{len(lists.layers)}. Give --layer once for each system, in the same order as at training."
+            )
+        require_libraries(model.recipe.libraries, "This model", "papers")
+        self._sources_seen, self._predictor = model.recipe.sources, Predictor(model)
         self._channel_labels: dict[Source, list[str]] = {
             "listed": model.list_labels,
             "learned": model.labels,
@@ -48,23 +54,26 @@ class Pipeline:
         self._is_wanted = self._names != ""
         self.labels: list[str] = sorted(set(self._names[self._is_wanted]))
 
-    def tag(self, texts: Sequence[str]) -> list[list[Entity]]:
+    def tag(self, notes: Sequence[Document]) -> list[list[Entity]]:
+        texts = [note.text for note in notes]
         tokens = tokenise(texts)
         if not len(tokens.keys):
             return [[] for _ in texts]
         found = [Found(terms, terms.match(tokens)) for terms, _ in self._feeds]
         forced = [Found(terms, terms.match(tokens, plurals=False)) for terms in self.lists.forced]
-        batch = Batch(tokens, find_breaks(tokens), self._channels(found))
-        spans, scores = self._decoder.decode(self._network.score(batch), bounds_of(batch.sentence_starts))
+        plain, channels = Analysis(notes, tokens, find_breaks(tokens)), self._channels(found)
+        if "outside" in self._sources_seen:
+            channels["outside"] = self.lists.layers.channel(notes, tokens)
+        spans, scores = self._predictor.predict(plain, channels)
         spans, scores = self._apply_rules(tokens, spans, scores.round(4), forced)
-        return self._entities(texts, batch, spans, scores, forced + found)
+        return self._entities(texts, plain, spans, scores, forced + found)
 
     def _channels(self, found: list[Found]) -> dict[Source, Channel]:
         feeds = [(matched, routes) for matched, (_, routes) in zip(found, self._feeds, strict=True)]
         return {
             source: Channel([matched.labelled(routes[source]) for matched, routes in feeds if source in routes], labels)
             for source, labels in self._channel_labels.items()
-            if source in self.model.recipe.sources
+            if source in self._sources_seen
         }
 
     def _apply_rules(self, tokens: Tokens, spans: Spans, scores: Doubles, forced: list[Found]) -> tuple[Spans, Doubles]:
@@ -86,10 +95,10 @@ class Pipeline:
         return label_numbers(terms, self._forced_labels) + np.int32(len(self.model.labels))
 
     def _entities(
-        self, texts: Sequence[str], batch: Batch, spans: Spans, scores: Doubles, found: list[Found]
+        self, texts: Sequence[str], plain: Analysis, spans: Spans, scores: Doubles, found: list[Found]
     ) -> list[list[Entity]]:
         """Built column by column, in the order of Entity's fields: this is most of the Python that tagging runs."""
-        tokens = batch.tokens
+        tokens = plain.tokens
         starts, ends = tokens.starts[spans.firsts].tolist(), tokens.ends[spans.ends - 1].tolist()
         notes = list(pairwise(spans.firsts.searchsorted(tokens.note_bounds).tolist()))
         quotes = [
@@ -100,7 +109,7 @@ class Pipeline:
         names, sources = self._names[spans.labels].tolist(), self._sources[spans.labels].tolist()
         columns: list[Any] = [starts, ends, quotes, names, scores.tolist(), sources, *codes_and_groups(spans, found)]
         if self._context:
-            said = self._context.assess(tokens, batch.breaks, spans.firsts, spans.ends)
+            said = self._context.assess(tokens, plain.breaks, spans.firsts, spans.ends)
             columns += [said.assertions, said.experiencers, said.historical, said.sections, said.triggers]
         entities = list(map(Entity, *columns))
         return [entities[first:end] for first, end in notes]

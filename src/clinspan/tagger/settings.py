@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from clinspan.context import Context
+from clinspan.document import Document
+from clinspan.features.layers import Layers
 from clinspan.formats.options import TermOptions
 from clinspan.tagger.lists import UserLists
 from clinspan.tagger.tagger import Tagger
@@ -17,6 +19,7 @@ class TaggerSettings:
     hints: Sequence[ListSource] = ()
     forced: Sequence[ListSource] = ()
     blocked: Sequence[ListSource] = ()
+    layers: Sequence[Sequence[Document]] = ()
     term_options: TermOptions = field(default_factory=TermOptions)
     label_map: Mapping[str, str] = field(default_factory=dict)
     min_score: float = 0
@@ -29,6 +32,7 @@ class TaggerSettings:
             hints=[load_terms(source, as_written) for source in self.hints],
             forced=[load_terms(source, as_written) for source in self.forced],
             blocked=[load_terms(source, replace(as_written, default_label="blocked")) for source in self.blocked],
+            layers=Layers(self.layers),
             label_map=self.label_map,
         )
 

@@ -63,12 +63,16 @@ def pipeline_for(tagger: Tagger, text: str) -> Pipeline:
 def tag_batch(tagger: Tagger, notes: Sequence[Document | FailedNote]) -> list[Document | FailedNote]:
     """A failed note keeps its place."""
     groups: dict[Pipeline, list[tuple[int, Document]]] = {}
+    results = list(notes)
     for position, note in enumerate(notes):
         if isinstance(note, Document):
-            groups.setdefault(pipeline_for(tagger, note.text), []).append((position, note))
-    results = list(notes)
+            pipeline = pipeline_for(tagger, note.text)
+            if cause := pipeline.lists.layers.lack(note):
+                results[position] = FailedNote(note.id, cause)
+            else:
+                groups.setdefault(pipeline, []).append((position, note))
     for pipeline, group in groups.items():
-        for (position, note), entities in zip(group, pipeline.tag([note.text for _, note in group]), strict=True):
+        for (position, note), entities in zip(group, pipeline.tag([note for _, note in group]), strict=True):
             results[position] = Document(note.id, note.text, entities, note.meta)
     return results
 

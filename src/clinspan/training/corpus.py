@@ -7,19 +7,31 @@ from functools import cached_property
 import numpy as np
 
 from clinspan.arrays import Bools, Bytes, Ints
-from clinspan.decoding.spans import Spans, claim, longest_first, places
+from clinspan.decoding.spans import Spans, claim, joined, longest_first, places
 from clinspan.document import Document
+from clinspan.features.alignment import Place, token_spans
+from clinspan.features.analysis import Analysis
+from clinspan.features.units import cut_units
+from clinspan.recipes.parts import TokeniserSpec, WordTokeniser
+from clinspan.terms.termlist import TermList
 from clinspan.text.sentences import find_breaks
 from clinspan.text.tokens import Tokens, tokenise
 
 
 @dataclass(frozen=True)
 class Corpus:
-    tokens: Tokens
-    breaks: Bytes
+    analysis: Analysis
     gold: Spans  # In order, and free of overlaps.
     overlapping: int  # Spans left out, because one tag per token cannot hold them.
-    cut: list[tuple[str | int, int, int]]  # The id and offsets of each span that was widened to whole tokens.
+    cut: list[Place]  # Spans that were widened to whole tokens.
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.analysis.tokens
+
+    @property
+    def breaks(self) -> Bytes:
+        return self.analysis.breaks
 
     @cached_property
     def notes(self) -> Ints:
@@ -44,23 +56,21 @@ class Corpus:
         rows = gold.searchsorted(wanted)
         return np.where(gold[rows] == wanted, rows, -1).astype(np.int32)
 
+    def agreement(self, spans: Spans, their_labels: int, own_labels: int) -> Ints:
+        """[their label, gold label]: how often a span is exactly a gold span."""
+        rows, counts = self.gold_rows(spans.firsts, spans.ends), np.zeros((their_labels, own_labels), np.int32)
+        np.add.at(counts, (spans.labels[rows >= 0], self.gold.labels[rows[rows >= 0]]), 1)
+        return counts
 
-def align(documents: Sequence[Document], labels: Sequence[str]) -> Corpus:
+
+def align(
+    documents: Sequence[Document], labels: Sequence[str], tokeniser: TokeniserSpec, lists: Sequence[TermList]
+) -> Corpus:
     tokens = tokenise([document.text for document in documents])
-    numbers = {label: number for number, label in enumerate(labels)}
-    rows: list[tuple[int, int, int]] = []
-    cut = []
-    for note, document in enumerate(documents):
-        low, high = tokens.note_bounds[note : note + 2].tolist()
-        starts, ends = tokens.starts[low:high], tokens.ends[low:high]
-        firsts = ends.searchsorted([entity.start for entity in document.entities], "right").tolist()
-        lasts = (starts.searchsorted([entity.end for entity in document.entities]) - 1).tolist()
-        for entity, first, last in zip(document.entities, firsts, lasts, strict=True):
-            if first <= last:
-                rows.append((low + first, low + last + 1, numbers[entity.label]))
-                if starts[first] < entity.start or ends[last] > entity.end:
-                    cut.append((document.id, entity.start, entity.end))
-    spans = longest_first(Spans(*np.array(sorted(set(rows)), np.int32).reshape(-1, 3).T))
-    kept = spans.take(claim(spans, len(tokens.keys)))
-    overlapping = len(spans.firsts) - len(kept.firsts)
-    return Corpus(tokens, find_breaks(tokens), kept.take(np.argsort(kept.firsts)), overlapping, cut)
+    found = [terms.match(tokens) for terms in lists if isinstance(tokeniser, WordTokeniser)]
+    listed = joined(Spans(matches.firsts, matches.ends, matches.entries) for matches in found)
+    analysis = cut_units(tokeniser, Analysis(documents, tokens, find_breaks(tokens)), listed).analysis
+    spans, cut = token_spans(documents, analysis.tokens, labels)
+    spans = longest_first(spans)
+    kept = spans.take(claim(spans, len(analysis.breaks)))
+    return Corpus(analysis, kept.take(np.argsort(kept.firsts)), len(spans.firsts) - len(kept.firsts), cut)

@@ -1,27 +1,27 @@
 """Turn a corpus into training steps, drawn afresh each epoch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from clinspan.arrays import Bools, Ints
+from clinspan.arrays import Bools, Hashes, Ints
 from clinspan.decoding.scheme import TagScheme
-from clinspan.decoding.spans import Spans
-from clinspan.features.batch import Batch, Channel, bounds_of
-from clinspan.features.embedding import lay_out
+from clinspan.decoding.spans import Spans, bounds_of, joined
+from clinspan.features.batch import Batch, Channel
 from clinspan.features.extraction import Extractor
-from clinspan.recipes.schema import Input, Recipe, Source
-from clinspan.text.keyset import KeySet, find_all, key_set
-from clinspan.text.tokens import NEW_NOTE
+from clinspan.features.layers import Layers
+from clinspan.features.layout import in_pieces, lay_out, slot_rows
+from clinspan.features.word_classes import WordClasses
+from clinspan.recipes.parts import ClassMethod, Source
+from clinspan.recipes.schema import Input, Recipe
+from clinspan.text.keyset import KeySet, find_all
+from clinspan.training import batching
 from clinspan.training.corpus import Corpus
 from clinspan.training.hints import HintImitator
-from clinspan.training.lexicon import Lexicon, visible_matches
-
-_PASSAGE_TOKENS = 48  # Sentences are grouped into passages of about this length, which are then shuffled.
-_LONGEST_SENTENCE = 400
+from clinspan.training.lexicon import Lexicon
 
 
 class Bags(NamedTuple):
@@ -33,99 +33,103 @@ class Bags(NamedTuple):
 
 class Step(NamedTuple):
     inputs: dict[str, Bags]
-    row_count: int
+    shape: tuple[int, ...]  # Of the encoder's rows: [row], or [sentence, token].
     token_rows: Ints
     sentence_bounds: Ints
-    allowed: Bools  # [token, tag]
+    tags: Ints
 
 
 @dataclass(frozen=True)
 class Examples:
+    """Only `corpus` is trained on. Any other gets its matches and features as at tagging."""
+
     recipe: Recipe
+    corpus: Corpus
     labels: Sequence[str]
     list_labels: Sequence[str]
     mentions: Lexicon
     lists: Sequence[Lexicon]
+    layers: Layers
+    word_classes: Mapping[ClassMethod, WordClasses]
     random: np.random.Generator
 
-    def vocabularies(self, corpus: Corpus) -> dict[str, KeySet]:
-        """The features that get a vector. Every mention is shown as a hint here, so that all kinds of hint do."""
-        learned, listed = self.mentions.visible(corpus), visible_matches(self.lists, corpus)
-        extractor = Extractor(self._batch(corpus, listed, learned, *[self._every_hint(corpus)] * 2))
-        vocabularies = {}
-        for name, given in self.recipe.inputs.items():
-            keys, counts = np.unique(extractor.extract(given.features, 0, len(corpus.breaks))[1], return_counts=True)
-            vocabularies[name] = key_set(keys[counts >= given.min_count])
-        return vocabularies
+    @property
+    def scheme(self) -> TagScheme:
+        return TagScheme(self.recipe.decoder.scheme, len(self.labels))
 
-    def _every_hint(self, corpus: Corpus) -> Spans:
-        firsts = np.repeat(corpus.gold.firsts, 2)
-        ends = np.stack([corpus.gold.firsts + 1, corpus.gold.ends], 1).ravel()
-        return Spans(firsts, ends, np.repeat(corpus.gold.labels, 2))
+    def matches(self, corpus: Corpus) -> dict[Source, Spans]:
+        listed = joined(lexicon.visible(corpus) for lexicon in self.lists)
+        return {"listed": listed, "learned": self.mentions.visible(corpus), "added": joined([]), "broad": joined([])}
 
-    def _batch(self, corpus: Corpus, listed: Spans, learned: Spans, added: Spans, broad: Spans) -> Batch:
-        channels: dict[Source, Channel] = {
-            "listed": Channel([listed], self.list_labels),
-            "learned": Channel([learned], self.labels),
-            "added": Channel([added], self.labels),
-            "broad": Channel([broad], self.labels),
+    def features(self, corpus: Corpus) -> dict[str, tuple[Ints, Hashes]]:
+        """With nothing dropped. Every mention and its first token are hints here, so that all kinds of hint occur."""
+        hints = joined([corpus.gold, corpus.gold._replace(ends=corpus.gold.firsts + 1)])
+        batch = self._batch(corpus, self.matches(corpus) | {"added": hints, "broad": hints})
+        extractor = Extractor(batch, self.word_classes)
+        return {name: extractor.extract(i.features, 0, len(corpus.breaks)) for name, i in self.recipe.inputs.items()}
+
+    def _batch(self, corpus: Corpus, matches: Mapping[Source, Spans]) -> Batch:
+        sources = self.recipe.own_sources
+        channels = {
+            source: Channel([spans], self.list_labels if source == "listed" else self.labels)
+            for source, spans in matches.items()
+            if source in sources
         }
-        return Batch(corpus.tokens, corpus.breaks, {s: c for s, c in channels.items() if s in self.recipe.sources})
+        if "outside" in sources:
+            channels["outside"] = self.layers.channel(corpus.analysis.notes, corpus.tokens)
+        return Batch(corpus.analysis, channels)
 
-    def epoch(self, corpus: Corpus, vocabularies: dict[str, KeySet], reach: int) -> Iterator[Step]:
-        passage_starts = self._passage_starts(corpus)
-        passages = np.cumsum(passage_starts, dtype=np.int32) - 1
-        learned, listed = self.mentions.visible(corpus), visible_matches(self.lists, corpus)
-        hints, draws = self.recipe.hints, self.random.random(passages[-1] + 1)[passages]
-        imitator = HintImitator(corpus, len(self.labels), self.random)
-        added, broad = (
-            imitator.focused(draws < hints.right, learned, hints.wrong),
-            imitator.broad(draws > 1 - hints.broad, listed),
-        )
-        batch = self._batch(corpus, self._thinned(listed), self._thinned(learned), added, broad)
-        sentence_starts = passage_starts | (batch.sentence_starts & ~corpus.continues_gold)
-        scheme = TagScheme(self.recipe.decoder.scheme, len(self.labels))
-        tags = scheme.encode(corpus.gold, len(passages))
+    def _with_noise(self, matches: Mapping[Source, Spans], passage_starts: Bools) -> dict[Source, Spans]:
+        hints, imitator = self.recipe.hints, HintImitator(self.corpus, len(self.labels), self.random)
+        draws = self.random.random(passage_starts.sum())[np.cumsum(passage_starts) - 1]
+        noisy = {
+            source: spans.take(self.random.random(len(spans.firsts)) >= self.recipe.schedule.match_dropout)
+            for source, spans in matches.items()
+        }
+        if hints.right:
+            noisy["added"] = imitator.focused(draws < hints.right, matches["learned"], hints.wrong)
+        if hints.broad:
+            noisy["broad"] = imitator.broad(draws > 1 - hints.broad, matches["listed"])
+        return noisy
 
-        order = np.argsort(self.random.permutation(passages[-1] + 1)[passages], kind="stable")
-        positions = np.argsort(order).astype(np.int32)
-        passage_starts, sentence_starts, tags = passage_starts[order], sentence_starts[order], tags[order]
-        passage_bounds = bounds_of(passage_starts)
-        wanted = np.arange(0, len(order), self.recipe.schedule.batch_tokens)
-        step_bounds = np.union1d(passage_bounds[passage_bounds.searchsorted(wanted)], [len(order)])
-        steps = np.repeat(np.arange(len(step_bounds) - 1), np.diff(step_bounds))
-        steps = steps.astype(np.min_scalar_type(len(step_bounds)))  # Small integers sort in linear time.
-        extractor, bags = Extractor(batch), {}
+    def steps(self, corpus: Corpus, vocabularies: Mapping[str, KeySet], reach: int | None) -> Iterator[Step]:
+        is_training, batch_tokens = corpus is self.corpus, self.recipe.schedule.batch_tokens
+        starts, matches = batching.passage_starts(corpus, self.random), self.matches(corpus)
+        batch = self._batch(corpus, self._with_noise(matches, starts) if is_training else matches)
+        sentence_starts = batch.sentence_starts & ~corpus.continues_gold
+        if reach is None:
+            starts = in_pieces(sentence_starts) & ~corpus.continues_gold
+        shuffle = (batching.by_length if reach is None else batching.mixed)(starts, batch_tokens, self.random)
+        extractor, bags = Extractor(batch, self.word_classes), {}
         for name, given in self.recipe.inputs.items():
-            owners, features = self._features(extractor, given, vocabularies[name], len(order))
-            owners = positions[owners]
-            by_step = np.argsort(steps[owners], kind="stable")
-            splits = np.cumsum(np.bincount(steps[owners], minlength=len(step_bounds) - 1))[:-1]
-            bags[name] = np.split(owners[by_step], splits), np.split(features[by_step], splits)
+            owners, keys = extractor.extract(given.features, 0, len(starts))
+            features = find_all(vocabularies[name], keys)
+            keep = (features >= 0) & (self._survivors(given, owners, len(starts)) if is_training else True)
+            bags[name] = _by_step(Bags(owners[keep], features[keep]), shuffle, given.slots)
+        tags = self.scheme.encode(corpus.gold, len(starts))
+        for step, (first, end) in enumerate(pairwise(shuffle.step_bounds.tolist())):
+            tokens = shuffle.order[first:end]
+            rows, row_count = lay_out(starts[tokens], reach or 0)
+            inputs = {
+                name: Bags(slot_rows(rows, bags[name][step].rows, first, given.slots), bags[name][step].features)
+                for name, given in self.recipe.inputs.items()
+            }
+            sentence_bounds = bounds_of(starts[tokens] | sentence_starts[tokens])
+            shape = (row_count,) if reach is not None else (len(sentence_bounds) - 1, int(sentence_bounds[1]))
+            yield Step(inputs, shape, rows, sentence_bounds, tags[tokens])
 
-        for step, (first, end) in enumerate(pairwise(step_bounds.tolist())):
-            rows, row_count = lay_out(passage_starts[first:end], reach)
-            inputs = {name: Bags(rows[owners[step] - first], ids[step]) for name, (owners, ids) in bags.items()}
-            allowed = tags[first:end, None] == np.arange(scheme.size)
-            yield Step(inputs, row_count, rows, bounds_of(sentence_starts[first:end]), allowed)
+    def _survivors(self, given: Input, owners: Ints, token_count: int) -> Bools:
+        kept_tokens = self.random.random(token_count) >= given.token_dropout
+        kept_features = self.random.random(len(owners), np.float32) >= given.feature_dropout
+        return np.asarray(kept_features & kept_tokens[owners // given.slots])
 
-    def _thinned(self, spans: Spans) -> Spans:
-        return spans.take(self.random.random(len(spans.firsts)) >= self.recipe.schedule.match_dropout)
 
-    def _features(self, extractor: Extractor, given: Input, vocabulary: KeySet, count: int) -> tuple[Ints, Ints]:
-        owners, keys = extractor.extract(given.features, 0, count)
-        features = find_all(vocabulary, keys)
-        keep = (features >= 0) & (self.random.random(len(keys), np.float32) >= given.feature_dropout)
-        keep &= (self.random.random(count) >= given.token_dropout)[owners]
-        return owners[keep], features[keep]
-
-    def _passage_starts(self, corpus: Corpus) -> Bools:
-        may_start = (corpus.breaks > 0) & ~corpus.continues_gold
-        tokens = np.arange(len(may_start))
-        since_start = tokens - np.maximum.accumulate(tokens * may_start)
-        may_start |= (since_start % _LONGEST_SENTENCE == 0) & ~corpus.continues_gold
-        candidates = np.flatnonzero(may_start)
-        stretches = (candidates + self.random.integers(_PASSAGE_TOKENS)) // _PASSAGE_TOKENS
-        starts: Bools = corpus.tokens.gaps == NEW_NOTE
-        starts[candidates[np.diff(stretches, prepend=-1) > 0]] = True
-        return starts
+def _by_step(bags: Bags, shuffle: batching.Shuffle, slots: int) -> list[Bags]:
+    """Split bags whose rows are the corpus's slots. Their rows become slots of the shuffled corpus."""
+    positions, step_count = np.argsort(shuffle.order).astype(np.int32), len(shuffle.step_bounds) - 1
+    # Small integers sort in linear time.
+    steps = np.repeat(np.arange(step_count, dtype=np.min_scalar_type(step_count)), np.diff(shuffle.step_bounds))
+    rows = slot_rows(positions, bags.rows, 0, slots)
+    own_steps = steps[rows // slots]
+    order, splits = np.argsort(own_steps, kind="stable"), np.cumsum(np.bincount(own_steps, minlength=step_count))[:-1]
+    return list(map(Bags, np.split(rows[order], splits), np.split(bags.features[order], splits)))

@@ -6,23 +6,24 @@ import warnings
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 
-from clinspan.recipes.schema import Recipe
 from clinspan.training.encoders import Encoder
 
 
-def export_graph(encoder: Encoder, recipe: Recipe) -> bytes:
-    fewest = 2 * encoder.reach + 2
-    examples = tuple(torch.zeros(fewest + 7, given.width) for given in recipe.inputs.values())
-    rows = torch.export.Dim("rows", min=fewest)
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+def export_graph(encoder: Encoder, widths: dict[str, int]) -> bytes:
+    """`widths` are those of each input's rows."""
+    shape = (3, 7) if encoder.reach is None else (2 * encoder.reach + 7,)
+    examples = tuple(torch.zeros(*shape, width) for width in widths.values())
+    any_size = dict.fromkeys(range(len(shape)), torch.export.Dim.DYNAMIC)
+    for library in ("torch.onnx", "onnxscript"):
+        logging.getLogger(library).setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They are about torch's own internals.
         program = torch.onnx.export(
             encoder.eval(),
             examples,
-            input_names=list(recipe.inputs),
+            input_names=list(widths),
             output_names=["scores"],
-            dynamic_shapes=(tuple({0: rows} for _ in examples),),
+            dynamic_shapes=(tuple(any_size for _ in examples),),
             opset_version=18,
             verbose=False,
         )

@@ -68,7 +68,6 @@ class HintImitator:
 
     def _as_hints(self, listed: Spans) -> Spans:
         """The built-in lists' matches, each list label read as the model label that it most often agrees with."""
-        rows = self.corpus.gold_rows(listed.firsts, listed.ends)
-        agreement = self.random.random((listed.labels.max(initial=0) + 1, self.label_count))  # Fractions break ties.
-        np.add.at(agreement, (listed.labels[rows >= 0], self.corpus.gold.labels[rows[rows >= 0]]), 1)
-        return Spans(listed.firsts, listed.ends, agreement.argmax(1).astype(np.int32)[listed.labels])
+        counts = self.corpus.agreement(listed, listed.labels.max(initial=0) + 1, self.label_count)
+        labels = (counts + self.random.random(counts.shape)).argmax(1)  # The fractions break ties.
+        return Spans(listed.firsts, listed.ends, labels.astype(np.int32)[listed.labels])

@@ -4,13 +4,13 @@ Every training mention matches a list that was made from the training labels. A 
 learn that no match means no entity. So a term is hidden from the note that is its only source.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from clinspan.arrays import Bools
-from clinspan.decoding.spans import Spans, joined
+from clinspan.decoding.spans import Spans
 from clinspan.document import Document
 from clinspan.tagger.lists import Found, label_numbers
 from clinspan.terms.sources import TermRow
@@ -23,7 +23,8 @@ _NOWHERE, _SEVERAL = -1, -2
 
 
 def learn_mentions(documents: Sequence[Document]) -> TermList:
-    mentions = sorted({(entity.text, entity.label) for document in documents for entity in document.entities})
+    counts = Counter((entity.text, entity.label) for document in documents for entity in document.entities)
+    mentions = sorted(counts, key=lambda mention: (-counts[mention], mention[1]))
     return compile_terms((TermRow(text, label, "", "", 0) for text, label in mentions), "mentions", keep_text=False)
 
 
@@ -38,21 +39,17 @@ class Lexicon:
         self.from_labels = _covered_labels(corpus, gold_rows) if from_labels is None else from_labels
         is_source = (gold_rows >= 0) & self.from_labels[corpus.gold.labels[gold_rows]]
         entries, notes = matches.entries[is_source], corpus.notes[matches.firsts[is_source]]
-        self._only_source = np.full(len(terms), _NOWHERE, np.int32)
-        self._only_source[entries] = notes
-        self._only_source[entries[self._only_source[entries] != notes]] = _SEVERAL
+        only_source = np.full(len(terms), _NOWHERE, np.int32)
+        only_source[entries] = notes
+        only_source[entries[only_source[entries] != notes]] = _SEVERAL
+        shown = matches.where(only_source[matches.entries] != corpus.notes[matches.firsts])
+        self._corpus, self._shown = corpus, Found(terms, shown).labelled(self._numbers)
 
     def visible(self, corpus: Corpus) -> Spans:
-        """`corpus` is the one given at first, or that with mentions swapped: a swapped-in term is hidden too."""
-        matches = self._terms.match(corpus.tokens)
-        source = self._only_source[matches.entries]
-        is_gold = corpus.gold_rows(matches.firsts, matches.ends) >= 0
-        hidden = (source == corpus.notes[matches.firsts]) | (is_gold & (source >= 0))
-        return Found(self._terms, matches.where(~hidden)).labelled(self._numbers)
-
-
-def visible_matches(lexicons: Sequence[Lexicon], corpus: Corpus) -> Spans:
-    return joined(lexicon.visible(corpus) for lexicon in lexicons)
+        """Nothing is hidden from any corpus but the training one."""
+        if corpus is self._corpus:
+            return self._shown
+        return Found(self._terms, self._terms.match(corpus.tokens)).labelled(self._numbers)
 
 
 def _covered_labels(corpus: Corpus, matched_gold: np.ndarray) -> Bools:

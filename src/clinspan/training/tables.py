@@ -4,6 +4,8 @@ A step touches a few thousand of up to a million vectors. torch's sparse gradien
 whole network takes, so these kernels do it.
 """
 
+import math
+
 import numpy as np
 import torch
 
@@ -11,27 +13,32 @@ from clinspan.arrays import Bools, Floats
 from clinspan.compiled import kernel
 from clinspan.features.embedding import Embedding, add_vectors
 from clinspan.recipes.schema import Input
-from clinspan.text.keyset import KeySet
 from clinspan.training.examples import Bags
 
 _FIRST_DECAY, _SECOND_DECAY, _EPSILON = np.float32(0.9), np.float32(0.999), np.float32(1e-8)
 
 
 class Table:
-    def __init__(self, vocabulary: KeySet, given: Input, random: np.random.Generator) -> None:
-        shape = (len(vocabulary.keys), given.width)
-        self.embedding = Embedding(vocabulary, random.standard_normal(shape, np.float32) * given.initial_scale)
-        self._gradients, self._first_moments, self._second_moments = np.zeros((3, *shape), np.float32)
+    def __init__(self, embedding: Embedding, given: Input) -> None:
+        self.embedding, self._slots = embedding, given.slots
+        self._is_fixed = given.start in ("one-hot", "matching")
+        self._gradients, self._first_moments, self._second_moments = np.zeros((3, *embedding.vectors.shape), np.float32)
         self._steps = 0
 
-    def sums(self, bags: Bags, row_count: int) -> torch.Tensor:
-        sums = np.zeros((row_count, self.embedding.vectors.shape[1]), np.float32)
+    def sums(self, bags: Bags, shape: tuple[int, ...]) -> torch.Tensor:
+        sums = np.zeros((math.prod(shape) * self._slots, self.embedding.vectors.shape[1]), np.float32)
         add_vectors(sums, bags.rows, self.embedding.vectors, bags.features)
-        return torch.from_numpy(sums).requires_grad_()
+        return torch.from_numpy(sums.reshape(*shape, -1)).requires_grad_()
+
+    def shrink(self, share: float) -> None:
+        if share and not self._is_fixed:
+            self.embedding.vectors[:] *= 1 - share
 
     def update(self, bags: Bags, sums: torch.Tensor, rate: float) -> None:
-        assert sums.grad is not None
-        add_vectors(self._gradients, bags.features, sums.grad.contiguous().numpy(), bags.rows)
+        if self._is_fixed or sums.grad is None:
+            return
+        by_row = sums.grad.contiguous().numpy().reshape(-1, self._gradients.shape[1])
+        add_vectors(self._gradients, bags.features, by_row, bags.rows)
         touched = np.zeros(len(self._gradients), np.bool_)
         touched[bags.features] = True
         self._steps += 1

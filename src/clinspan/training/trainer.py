@@ -3,6 +3,8 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,61 +13,120 @@ from clinspan.datasets.guards import warn_if_list_barely_matches
 from clinspan.document import Document, labels_in
 from clinspan.errors import ClinspanWarning, InputError
 from clinspan.features.embedding import Embedding
+from clinspan.features.layers import Layers
 from clinspan.recipes.schema import Recipe
+from clinspan.tagger.lists import UserLists
 from clinspan.tagger.model import Model, labels_of
+from clinspan.tagger.tagger import Tagger
 from clinspan.terms.termlist import TermList
 from clinspan.training.corpus import Corpus, align
 from clinspan.training.examples import Examples
 from clinspan.training.export import export_graph
 from clinspan.training.fitting import Progress, fit
 from clinspan.training.lexicon import Lexicon, learn_mentions
+from clinspan.training.material import Material, check_recipe, require_in_layers, warn_of_unused
+from clinspan.training.pretraining.classes import learn_classes
+from clinspan.training.starts import starting_embeddings
 
 MAX_LABELS = 100  # The decoder's time grows with the square of this.
 _PLACES_SHOWN = 5
+_NOTHING_MORE = Material()
 
 
 def train_model(
     documents: Sequence[Document],
     recipe: Recipe,
     lists: Sequence[TermList] = (),
+    material: Material = _NOTHING_MORE,
     *,
     seed: int = 1,
     threads: int = 1,
     progress: Progress = lambda done, total: None,
 ) -> Model:
-    labels = labels_in(documents)
-    if len(labels) > MAX_LABELS:
+    if len(labels := labels_in(documents)) > MAX_LABELS:
         raise InputError(f"The corpus has {len(labels)} labels, and the limit is {MAX_LABELS}. Merge some with --map.")
-    corpus = align(documents, labels)
-    if not len(corpus.gold.firsts):
-        raise InputError("The corpus has no labelled entities to learn from. Check --from and --map.")
-    _warn_of_changed_spans(corpus)
-    mentions, built_in = learn_mentions(documents), _usable(lists, recipe)
-    learned = Lexicon(mentions, labels, corpus, np.ones(len(labels), np.bool_))
-    listed = [Lexicon(terms, labels_of(built_in), corpus, None) for terms in built_in]
-    for terms, lexicon in zip(built_in, listed, strict=True):
-        _warn_of_list(terms.name, lexicon, labels, sum(len(document.text) for document in documents))
-    examples = Examples(recipe, labels, labels_of(built_in), learned, listed, np.random.default_rng(seed))
+    check_recipe(recipe, lists, material)
+    warn_of_unused(recipe, lists, material)
+    built_in = list(lists) if "listed" in recipe.sources else []
+    material = material if "outside" in recipe.sources else replace(material, layers=Layers())
+    for document in documents:
+        require_in_layers(document, material.layers)
+    members, rounds = [recipe, *recipe.voters], 2 if recipe.schedule.self_training and material.unlabelled else 1
+    stages = iter(range(rounds * len(members)))
+
+    def train_members(notes: Sequence[Document], material: Material) -> Model:
+        mentions, models = learn_mentions(notes), []
+        for member, stage in zip(members, stages, strict=False):
+            report = partial(_report_stage, progress, stage, rounds * len(members))
+            models.append(_train_one(notes, member, mentions, built_in, material, seed, report, warn=stage == 0))
+        return replace(models[0], voters=models[1:])
+
     with _torch_settings(seed, threads):
-        learner = fit(documents, corpus, examples, progress)
-        weights = {f"encoder.{name}": tensor for name, tensor in learner.encoder.state_dict().items()}
-        graph = export_graph(learner.encoder, recipe)
+        model = train_members(documents, material)
+        if rounds == 1:
+            return model
+        self_labelled = list(Tagger(model, UserLists(layers=material.layers)).pipe(material.unlabelled))
+        return train_members([*documents, *self_labelled], replace(material, unlabelled=()))
+
+
+def _report_stage(progress: Progress, stage: int, stages: int, done: float, total: float) -> None:
+    progress(stage + done / total, stages)
+
+
+def _train_one(
+    documents: Sequence[Document],
+    recipe: Recipe,
+    mentions: TermList,
+    lists: list[TermList],
+    material: Material,
+    seed: int,
+    progress: Progress,
+    *,
+    warn: bool,
+) -> Model:
+    labels, list_labels, random = labels_in(documents), labels_of(lists), np.random.default_rng(seed)
+    corpus, dev, unlabelled = (
+        _aligned(notes, labels, recipe, lists)
+        for notes in (documents, material.dev if recipe.schedule.patience else (), material.unlabelled)
+    )
+    if not corpus or not len(corpus.gold.firsts):
+        raise InputError("The corpus has no labelled entities to learn from. Check --from and --map.")
+    learned = Lexicon(mentions, labels, corpus, np.ones(len(labels), np.bool_))
+    listed = [Lexicon(terms, list_labels, corpus, None) for terms in lists]
+    if warn:
+        _warn_of_changed_spans(corpus)
+        for terms, lexicon in zip(lists, listed if recipe.own_sources else (), strict=False):
+            _warn_of_list(terms.name, lexicon, labels, sum(len(document.text) for document in documents))
+    text = np.concatenate([part.tokens.keys for part in (corpus, unlabelled) if part])
+    classes = {method: learn_classes(method, text, random) for method in recipe.class_methods}
+    examples = Examples(recipe, corpus, labels, list_labels, learned, listed, material.layers, classes, random)
+    learner = fit(examples, starting_embeddings(examples, unlabelled, material.vectors), dev, progress)
+    embeddings = {name: _as_stored(table.embedding) for name, table in learner.tables.items()}
+    widths = {name: embeddings[name].vectors.shape[1] * given.slots for name, given in recipe.inputs.items()}
+    weights = {f"encoder.{name}": tensor for name, tensor in learner.encoder.state_dict().items()}
     return Model(
         recipe=recipe,
         labels=labels,
-        embeddings={name: _as_stored(table.embedding) for name, table in learner.tables.items()},
-        graph=graph,
+        embeddings=embeddings,
+        graph=export_graph(learner.encoder, widths),
         reach=learner.encoder.reach,
         weights={name: tensor.detach().half().numpy() for name, tensor in (weights | {"moves": learner.moves}).items()},
         mentions=mentions,
-        lists=built_in,
+        lists=lists,
         training={
             "notes": len(documents),
             "tokens": len(corpus.breaks),
             "entities": len(corpus.gold.firsts),
             "seed": seed,
         },
+        word_classes=classes,
+        layer_count=len(material.layers),
     )
+
+
+def _aligned(notes: Sequence[Document], labels: list[str], recipe: Recipe, lists: list[TermList]) -> Corpus | None:
+    corpus = align(notes, labels, recipe.tokeniser, lists)
+    return corpus if len(corpus.breaks) else None
 
 
 def _as_stored(embedding: Embedding) -> Embedding:
@@ -88,13 +149,6 @@ def _torch_settings(seed: int, threads: int) -> Iterator[None]:
 
 def _warn(message: str) -> None:
     warnings.warn(message, ClinspanWarning, stacklevel=4)
-
-
-def _usable(lists: Sequence[TermList], recipe: Recipe) -> list[TermList]:
-    if lists and "listed" not in recipe.sources:
-        _warn(f"The recipe does not use term lists, so it ignores {', '.join(terms.name for terms in lists)}.")
-        return []
-    return list(lists)
 
 
 def _warn_of_changed_spans(corpus: Corpus) -> None:

@@ -1,0 +1,39 @@
+"""From tokens and matches to scored spans, by one model or by a vote."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from clinspan.decoding.chain import Doubles
+from clinspan.decoding.spans import Spans, bounds_of, joined
+from clinspan.features.analysis import Analysis
+from clinspan.features.batch import Batch, Channel
+from clinspan.features.units import cut_units
+from clinspan.recipes.parts import Source
+from clinspan.tagger.decoders import build_decoder
+from clinspan.tagger.model import Model
+from clinspan.tagger.network import Network
+
+
+class Predictor:
+    def __init__(self, model: Model) -> None:
+        self._tokeniser, self._sources = model.recipe.tokeniser, model.recipe.own_sources
+        self._network = Network(model)
+        self._decoder = build_decoder(model.recipe.decoder, model.scheme, model.weights["moves"].astype(np.float32))
+        self._voters = [Predictor(voter) for voter in model.voters]
+
+    def predict(self, plain: Analysis, channels: Mapping[Source, Channel]) -> tuple[Spans, Doubles]:
+        units = cut_units(self._tokeniser, plain, channels["listed"].spans if "listed" in channels else joined([]))
+        batch = Batch(units.analysis, {source: channels[source] for source in channels if source in self._sources})
+        spans, scores = self._decoder.decode(self._network.score(batch), bounds_of(batch.sentence_starts))
+        own = units.in_tokens(spans), scores
+        return majority([own, *(voter.predict(plain, channels) for voter in self._voters)]) if self._voters else own
+
+
+def majority(votes: Sequence[tuple[Spans, Doubles]]) -> tuple[Spans, Doubles]:
+    """The spans that more than half gave, which cannot overlap. A score is the mean, with 0 from those that did not."""
+    rows = np.stack(joined(spans for spans, _ in votes), axis=1)
+    distinct, numbers, counts = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
+    scores = np.bincount(numbers, np.concatenate([scores for _, scores in votes])) / len(votes)
+    won = 2 * counts > len(votes)
+    return Spans(*distinct.T).take(won), scores[won]

@@ -1,0 +1,1 @@
+"""What is learned before the labels are: word vectors and word classes."""
