@@ -16,6 +16,8 @@ from clinspan.cli.convert import convert
 from clinspan.cli.data import data
 from clinspan.cli.evaluate import evaluate
 from clinspan.cli.option_groups import expand_groups
+from clinspan.cli.recipes import recipes
+from clinspan.cli.reproduce import reproduce
 from clinspan.cli.tag import tag
 from clinspan.cli.terms import terms
 from clinspan.cli.train import train
@@ -47,6 +49,8 @@ app.command()(expand_groups(evaluate))
 app.command()(expand_groups(convert))
 app.command()(expand_groups(context))
 app.command()(expand_groups(check))
+app.command()(recipes)
+app.command()(expand_groups(reproduce))
 app.add_typer(terms, name="terms")
 app.add_typer(data, name="data")
 

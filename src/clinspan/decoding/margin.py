@@ -19,7 +19,7 @@ class MaxMargin(Crf):
 
     def worst_offender(self, scores: Floats, bounds: Ints, allowed: Bools) -> Ints:
         """Loss-augmented decoding: the path whose score plus cost is highest."""
-        return best_tags(scores + self._cost * ~allowed, self._moves, bounds)
+        return best_tags(np.where(allowed, scores, scores + self._cost), self._moves, bounds)
 
     def gradients(self, scores: Floats, bounds: Ints, allowed: Bools) -> tuple[Floats, Floats]:
         """Of the hinge loss: the worst offender's score and cost, less the score of the best allowed path."""

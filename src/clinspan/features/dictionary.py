@@ -70,8 +70,8 @@ def segments(batch: Batch, sources: Sequence[Source], positions: bool) -> Hashes
     firsts, ends, kinds = map(np.concatenate, zip(*parts, strict=True))
     rows = np.unique(places(firsts, ends), return_index=True)[1]
     rows = rows[maximum_matching(firsts[rows], ends[rows], bounds_of(batch.sentence_starts))]
-    terms, tokens = covered_tokens(firsts[rows], ends[rows])
-    terms = rows[terms]
+    numbers, tokens = covered_tokens(firsts[rows], ends[rows])
+    terms = rows[numbers]
     keys = np.full(len(batch.breaks), NO_SEGMENT)
     keys[tokens] = np.array(table, np.uint64).reshape(-1, 4)[
         kinds[terms], 2 * (tokens == firsts[terms]) + (tokens == ends[terms] - 1)

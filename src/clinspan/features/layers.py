@@ -12,14 +12,14 @@ class Layers:
     """A note finds its annotations by its text, so ids and order need not agree. Systems are told apart by position."""
 
     def __init__(self, systems: Sequence[Sequence[Document]] = ()) -> None:
-        self._systems = [{note.text: note.entities for note in notes} for notes in systems]
+        self.systems = [{note.text: note.entities for note in notes} for notes in systems]
 
     def __len__(self) -> int:
-        return len(self._systems)
+        return len(self.systems)
 
     def lack(self, note: Document) -> str | None:
         """Why the note cannot be used, if so."""
-        for number, system in enumerate(self._systems, 1):
+        for number, system in enumerate(self.systems, 1):
             if note.text not in system:
                 return f"layer {number} has no note with its text. Run that system on every note."
         return None
@@ -32,6 +32,6 @@ class Layers:
     def _entities(self, note: Document) -> list[Entity]:
         return [
             Entity(entity.start, entity.end, entity.text, f"{number} {entity.label}")
-            for number, system in enumerate(self._systems)
+            for number, system in enumerate(self.systems)
             for entity in system.get(note.text, ())
         ]

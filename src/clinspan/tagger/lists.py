@@ -53,7 +53,7 @@ def label_numbers(terms: TermList, labels: Sequence[str]) -> Ints:
 def route_hints(hints: TermList, model: Model, lists: UserLists) -> dict[Source, Ints]:
     """Send each label of a list to the channel that knows it: one for the model's labels, else that of its lists."""
     preferred: list[Source] = ["broad", "added", "learned"] if len(hints) > FOCUSED_LIST_ROWS else ["added", "learned"]
-    own = next((source for source in preferred if source in model.recipe.sources), "added")
+    own: Source = next((source for source in preferred if source in model.recipe.sources), "added")
     known: dict[Source, list[str]] = {own: model.labels, "listed": model.list_labels}
     known = {source: labels for source, labels in known.items() if source in model.recipe.sources}
     routes = {source: np.full(len(hints.labels), -1, np.int32) for source in known}

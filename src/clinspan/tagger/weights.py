@@ -12,7 +12,7 @@ from clinspan.recipes import parts
 from clinspan.recipes.schema import Recipe
 from clinspan.tagger.decoders import moves_shape
 from clinspan.tagger.model import Model
-from clinspan.text.keyset import key_set
+from clinspan.text.keyset import KeySet, key_set
 
 
 def pack_weights(model: Model) -> bytes:
@@ -44,7 +44,7 @@ def unpack_weights(
 
 def weights_fit(model: Model) -> bool:
     """Kernels do not check their indexes, so the shapes are checked once here."""
-    tables = [*model.embeddings.values(), *model.word_classes.values()]
+    tables: list[tuple[KeySet, NDArray[Any]]] = [*model.embeddings.values(), *model.word_classes.values()]
     return model.weights["moves"].shape == moves_shape(model.recipe.decoder, model.scheme) and all(
         rows.ndim == 2 and len(keys.keys) == len(rows) for keys, rows in tables
     )

@@ -17,7 +17,8 @@ Counts = NDArray[np.int64]
 def brown_classes(stream: Ints, size: int, class_counts: list[int]) -> Ints:
     """[word, level]: its class at each level of the tree. Words are numbered from the commonest."""
     classes = (np.arange(size) % max(class_counts)).astype(np.int32)
-    weighted_logs = np.arange(len(stream) + 1) * np.log(np.maximum(np.arange(len(stream) + 1), 1))
+    counts = np.arange(len(stream) + 1, dtype=np.float64)
+    weighted_logs = counts * np.log(np.maximum(counts, 1))
     pairs = np.zeros((max(class_counts),) * 2, np.int64)
     np.add.at(pairs, (classes[stream[:-1]], classes[stream[1:]]), 1)
     places = np.argsort(stream, kind="stable")
@@ -90,5 +91,5 @@ def _cheapest_merge(pairs: Counts, alive: NDArray[np.bool_], f: NDArray[np.float
                     gain += f[pairs[a, other] + pairs[b, other]] - f[pairs[a, other]] - f[pairs[b, other]]
                     gain += f[pairs[other, a] + pairs[other, b]] - f[pairs[other, a]] - f[pairs[other, b]]
             if gain > best:
-                best, choice = gain, (b, a)
+                best, choice = gain, (int(b), int(a))
     return choice
