@@ -79,12 +79,13 @@ def fit(examples: Examples, embeddings: dict[str, Embedding], dev: Corpus | None
         return examples.steps(corpus, vocabularies, learner.encoder.reach)
 
     epochs = max(schedule.epochs, math.ceil(schedule.min_steps / math.ceil(token_count / schedule.batch_tokens)))
-    patience = schedule.patience * epochs / max(schedule.epochs, 1)  # A small corpus has more, shorter epochs.
+    stretch = max(epochs, 1) / max(schedule.epochs, 1)  # A small corpus has more, shorter epochs.
+    patience, shrinkage = schedule.patience * stretch, schedule.shrinkage / stretch
     best, best_f1, best_epoch = learner, 0.0, 0
     for epoch in range(epochs):
         done = epoch / epochs
         for table in learner.tables.values():
-            table.shrink(schedule.shrinkage * (1 - done))
+            table.shrink(shrinkage * (1 - done))
         for step in steps(examples.corpus):
             share = len(step.token_rows) / token_count / epochs
             learner.learn(step, schedule.rate * min((done + share) / _WARM_UP, 1 - done))

@@ -57,8 +57,8 @@ def read_vectors(path: Path, width: int) -> tuple[Hashes, Floats]:
     from gensim.models import KeyedVectors
 
     try:
-        with path.open("rb") as file:  # Given a name, gensim would also fetch a URL.
-            loaded = KeyedVectors.load_word2vec_format(file, binary=path.suffix == ".bin", encoding="utf-8-sig")
+        name = str(path.resolve())  # gensim would fetch a name that looks like a URL.
+        loaded = KeyedVectors.load_word2vec_format(name, binary=".bin" in path.suffixes, encoding="utf-8-sig")
     except (ValueError, EOFError, MemoryError):
         raise InputError(
             f"{path} is not in word2vec's format. Its first line gives the number of words and of dimensions; the "
