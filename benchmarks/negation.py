@@ -1,4 +1,4 @@
-"""Score the assertion rules on given entities: MACCROBAT in English, and two model-labelled sets in Chinese.
+"""Score the assertion rules on given entities: MACCROBAT, and the model-labelled sets in negation_sets/.
 
 CLINSPAN_DATA=DIR python benchmarks/negation.py [--split train|dev|test] [--medspacy PYTHON]
 """
@@ -92,7 +92,10 @@ def main() -> None:
     report(f"maccrobat {arguments.split}, clinspan", gold, by_clinspan(gold))
     if arguments.medspacy:
         report(f"maccrobat {arguments.split}, medspaCy", gold, by_medspacy(gold, arguments.medspacy))
-    for title, gold in (("cmedqaner", cmedqaner(data)), ("hospital-style notes", marked_notes("hospital_zh.txt"))):
+    sets = {"cmedqaner": cmedqaner(data)} | {
+        name: marked_notes(name) for name in ("hospital_zh.txt", "hospital_en.txt")
+    }
+    for title, gold in sets.items():
         report(f"{title}, model-labelled", gold, by_clinspan(gold))
 
 

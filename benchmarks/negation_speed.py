@@ -1,6 +1,8 @@
 """Time the context rules: loading, real text, and notes that could make them quadratic.
 
-CLINSPAN_DATA=DIR python benchmarks/negation_speed.py
+CLINSPAN_DATA=DIR python benchmarks/negation_speed.py [CORPUS=MODEL]...
+
+Each CORPUS=MODEL also times tagging that benchmark's train split with and without context.
 """
 
 import os
@@ -13,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 
+import clinspan
 from clinspan.context import Context
 from clinspan.formats.reading import read_corpus
 from clinspan.text.sentences import find_breaks
@@ -20,12 +23,21 @@ from clinspan.text.tokens import tokenise
 
 BATCH_CHARACTERS = 100_000
 # Each is repeated to make one note with no full stop. Every "fever" or 发热 is an entity.
-HARD_UNITS = ("no fever ", "fever, ", "fever resolved ", "no fever or\n", "(no fever ", "mother: fever\n", "无发热、")
+HARD_UNITS = (
+    "no fever ",
+    "fever, ",
+    "fever resolved ",
+    "no fever or\n",
+    "(no fever ",
+    "no (fever ",
+    "denies:\n- fever\n",
+    "无发热、",
+)
 
 
 def best_seconds(work: Callable[[], object]) -> float:
     times = []
-    for _ in range(7):
+    for _ in range(5):
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
@@ -44,10 +56,15 @@ def time_batch(context: Context, texts: list[str], spans: list[list[tuple[int, i
     return best_seconds(work), len(tokens.keys)
 
 
+def time_tagging(model: str, texts: list[str], context: bool) -> float:
+    tagger = clinspan.load(model, context=context)
+    return best_seconds(lambda: sum(1 for _ in tagger.pipe(texts)))
+
+
 def main() -> None:
     if "CLINSPAN_DATA" not in os.environ:
         sys.exit("Set CLINSPAN_DATA to the folder of open corpora.")
-    context = Context()
+    context, models = Context(), dict(argument.split("=", 1) for argument in sys.argv[1:])
     print(f"loading the rules: {best_seconds(Context) * 1e3:.0f} ms")
     for corpus in ("bc5cdr", "maccrobat", "cmedqaner"):
         notes = read_corpus([Path(os.environ["CLINSPAN_DATA"], "benchmarks", f"{corpus}.train.jsonl")])
@@ -58,9 +75,12 @@ def main() -> None:
         ]
         seconds, tokens = np.sum(timings, axis=0)
         print(f"{corpus}: {seconds / tokens * 1e6:.3f} microseconds a token")
-    print("microseconds a token, at 1,000, 10,000 and 100,000 repeats:")
+        if corpus in models:
+            without, with_context = (time_tagging(models[corpus], [n.text for n in notes], on) for on in (False, True))
+            print(f"  context adds {with_context / without - 1:.0%} to tagging")
+    print("microseconds a token, at 3,000, 30,000 and 300,000 repeats:")
     for unit in HARD_UNITS:
-        texts = [unit * repeats for repeats in (1_000, 10_000, 100_000)]
+        texts = [unit * repeats for repeats in (3_000, 30_000, 300_000)]
         timings = [time_batch(context, [t], [[m.span() for m in re.finditer("fever|发热", t)]]) for t in texts]
         print(f"  {unit!r:20}", *(f"{seconds / tokens * 1e6:.2f}" for seconds, tokens in timings))
 

@@ -25,7 +25,8 @@ from clinspan.context.roles import (
     POSSIBLE,
 )
 from clinspan.context.rule_files import read_rules
-from clinspan.context.scopes import govern_ahead, govern_behind
+from clinspan.context.scope_ahead import govern_ahead
+from clinspan.context.scope_behind import govern_behind
 from clinspan.context.sections import apply_sections
 from clinspan.document import Assertion, Document, Experiencer
 from clinspan.text.sentences import find_breaks

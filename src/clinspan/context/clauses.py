@@ -22,6 +22,7 @@ from clinspan.context.roles import (
     HISTORICAL,
     LIST_END,
     NEW_CLAUSE,
+    NEW_FINDING,
     OPEN_BRACKET,
     OPENER,
     OR,
@@ -75,7 +76,7 @@ def _read_sign(marks: Marks, mark: int, gaps: Bytes) -> int:
     if gaps[firsts[mark]] != SPACED or ends[mark] == len(gaps):
         return 0
     if gaps[ends[mark]] == SPACED and roles[mark] & ABSENT:
-        return COLON
+        return int(roles[mark]) if roles[mark - 1] & COMMA and ends[mark - 1] == firsts[mark] else COLON
     after_sign = roles[mark - 1] & ENTITY and roles[mark - 2] & SIGN and ends[mark - 2] == firsts[mark - 1]
     listed = ends[mark - 1] == firsts[mark] and (roles[mark - 1] & (COMMA | COLON) or after_sign)
     return int(roles[mark]) if roles[mark] & PRESENT or (listed and gaps[ends[mark]] == GLUED) else 0
@@ -113,8 +114,13 @@ def read_ahead(marks: Marks, shapes: Bytes, gaps: Bytes) -> None:
         touches_next = firsts[mark + 1] <= ends[mark]
         bare &= touches_next
         if role & (COMMA | AND):
-            opens = touches_next and roles[mark + 1] & (OPENER | ASSERTING | PRESENT)
-            role |= OR_FOLLOWS if or_follows else NEW_CLAUSE if has_predicate or opens else 0
+            opening = roles[mark + 1] if touches_next else 0
+            if or_follows:  # "No fever, mild cough or wheeze" is one list after all.
+                role |= OR_FOLLOWS
+            elif has_predicate or opening & (ASSERTING | PRESENT):
+                role |= NEW_CLAUSE
+            elif opening & OPENER:
+                role |= NEW_FINDING
             role |= BARE_ITEM if bare and (has_list_end or not or_follows) else 0
         if role & (COMMA | FULL_STOP):
             bare, has_list_end = True, False

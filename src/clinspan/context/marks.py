@@ -14,6 +14,7 @@ from clinspan.context.roles import (
     BEHIND_SHIFT,
     CLOSE_BRACKET,
     COLON,
+    EFFECT_COUNT,
     EFFECTS,
     ENTITY,
     FULL_STOP,
@@ -56,6 +57,14 @@ class Marks(NamedTuple):
     ends: Ints
     roles: Roles
     sections: Ints  # Of headers.
+
+
+@kernel
+def record(causes: Ints, entity: int, effects: int, trigger: int) -> None:
+    """`causes` has the shape (marks, effects), and holds the mark of the trigger that gives an effect, or 0."""
+    for effect in range(EFFECT_COUNT):
+        if effects >> effect & 1:
+            causes[entity, effect] = trigger
 
 
 @kernel

@@ -16,6 +16,7 @@ AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
     NEXT_ONLY,
     PREVIOUS_ONLY,
     LIST_AHEAD,
+    WHOLE_LIST,
     LIST_BEHIND,
     ANSWER,
     SIGN,
@@ -33,6 +34,7 @@ AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
     OPENER,
     ASIDE,
     LIMIT,
+    RESUME,
     OVERRIDES_SECTION,
     SUBHEADING,
     IGNORED,
@@ -43,9 +45,10 @@ AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
     PARAGRAPH,
     NOTE,
     NEW_CLAUSE,
+    NEW_FINDING,
     OR_FOLLOWS,
     BARE_ITEM,
-) = (1 << n for n in range(3 * EFFECT_COUNT, 3 * EFFECT_COUNT + 30))
+) = (1 << n for n in range(3 * EFFECT_COUNT, 3 * EFFECT_COUNT + 33))
 SEPARATOR = COMMA | AND | OR
 
 EFFECT_NAMES = {
@@ -62,6 +65,7 @@ EFFECT_NAMES = {
 POSITIONS = {
     "before": (0, 0),
     "before list": (0, LIST_AHEAD),
+    "before whole list": (0, LIST_AHEAD | WHOLE_LIST),
     "just before": (0, NEXT_ONLY),
     "sign": (0, NEXT_ONLY | SIGN),
     "subject": (0, RELATIVE),
@@ -79,6 +83,7 @@ PLAIN_ROLES = {
     "opener": OPENER,
     "aside": ASIDE,
     "limit": LIMIT,
+    "resume": RESUME,
     "subheading": SUBHEADING,
     "full stop": FULL_STOP,
     "comma": COMMA,

@@ -14,7 +14,9 @@ from clinspan.errors import InputError
 _MOST_PHRASES_A_LINE = 100_000
 _PHRASE_BAR = re.compile(r"\|(?![^{}]*\})")  # A bar outside braces.
 _CHOICE = re.compile(r"\{([^{}]*)\}")
-_LIST_NAME = re.compile(r"\$[a-z_]+")
+_LIST_NAME = re.compile(r"\$[A-Za-z_]+")
+_IN_BRACES = re.compile(r"[^{}]*\}")
+_WRONG_SEPARATOR = re.compile(r"[,、;](?<=[^\s|{].)")
 _SECTION_NAME = re.compile(r"\w+")
 _COMMENT = re.compile(r"(^|\s)#(\s.*|$)|^\s*#.*")
 _ROLE_WORDS = sorted({*EFFECT_NAMES, "ends", "section", *" ".join([*POSITIONS, *PLAIN_ROLES]).split()})
@@ -67,8 +69,12 @@ def _parse(line: str, lists: dict[str, str]) -> Rule | None:
     head, colon, body = line.partition(":")
     if not colon:
         raise _BadLine("no colon. Write ROLE: PHRASE, such as `absent before: free from`, or start a comment with #.")
+    if _WRONG_SEPARATOR.search(body):
+        raise _BadLine("separate phrases with |. If the punctuation is part of a phrase, put a space before it.")
+    if body.endswith(('"', "”", "'", "’")) and body.lstrip().startswith(('"', "“", "'", "‘")):
+        raise _BadLine("write phrases without quotes, which would have to stand in the note too.")
     if "$" in body:
-        body = _LIST_NAME.sub(lambda name: _list_members(name[0], lists), body)
+        body = _LIST_NAME.sub(lambda name: _list_members(name, lists), body)
     words = head.lower().replace(",", " , ").split()
     if len(words) == 1 and _LIST_NAME.fullmatch(words[0]):
         if "{" in body or "}" in body:
@@ -85,10 +91,10 @@ def _parse(line: str, lists: dict[str, str]) -> Rule | None:
     return Rule(_expand(body), role, None)
 
 
-def _list_members(name: str, lists: dict[str, str]) -> str:
-    if name not in lists:
+def _list_members(mention: re.Match[str], lists: dict[str, str]) -> str:
+    if (name := mention[0].lower()) not in lists:
         raise _BadLine(f"the list {name} is not defined. Put `{name}: one | another` on an earlier line.")
-    return lists[name]
+    return lists[name] if _IN_BRACES.match(mention.string, mention.end()) else f"{{{lists[name]}}}"
 
 
 def _role(words: list[str]) -> int:

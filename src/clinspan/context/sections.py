@@ -3,7 +3,7 @@
 from clinspan.arrays import Bytes, Ints
 from clinspan.compiled import kernel
 from clinspan.context.lines import label_colon
-from clinspan.context.marks import Marks
+from clinspan.context.marks import Marks, record
 from clinspan.context.phrase_table import ALLERGIES, FAMILY_HISTORY, MEDICATIONS, NO_SECTION, PAST_HISTORY
 from clinspan.context.roles import (
     AHEAD,
@@ -21,7 +21,6 @@ from clinspan.context.roles import (
     PARAGRAPH,
     SUBHEADING,
 )
-from clinspan.context.scopes import record
 from clinspan.text.tokens import CAPITALS, LOWER_CASE, NUMBER, PUNCTUATION
 
 _LONGEST_HEADER = 5  # Tokens.

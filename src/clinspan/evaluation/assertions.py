@@ -53,7 +53,7 @@ def _stated_assertion(entity: Entity, unknown: set[str]) -> Assertion | None:
             else:
                 unknown.add(attribute)
     # The order in which the rules choose.
-    return next((name for name in ("hypothetical", "absent", "possible", "present") if name in stated), None)  # type: ignore[misc]
+    return next((name for name in ("hypothetical", "absent", "possible", "present") if name in stated), None)
 
 
 def score_assertions(pairs: Iterable[tuple[Entity, Entity]]) -> dict[str, Counts]:
@@ -83,6 +83,6 @@ def score_assertions(pairs: Iterable[tuple[Entity, Entity]]) -> dict[str, Counts
     scores = dict.fromkeys(_CLASSES, Counts())
     for (stated, said), count in tally.items():
         if right := stated or ("present" if uses_attributes else None):
-            scores[right] += Counts(hits=count * (right == said), gold=count)  # type: ignore[index]
+            scores[right] += Counts(hits=count * (right == said), gold=count)
             scores[said] += Counts(predicted=count)
     return {name: counts for name, counts in scores.items() if counts != Counts()}

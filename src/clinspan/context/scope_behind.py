@@ -1,0 +1,93 @@
+"""Find the entities that a trigger after them governs: "pneumonia was ruled out"."""
+
+from clinspan.arrays import Bytes, Ints
+from clinspan.compiled import kernel
+from clinspan.context.marks import Marks, record
+from clinspan.context.roles import (
+    AHEAD,
+    AND,
+    ASIDE,
+    ASSERTING,
+    BARE_ITEM,
+    BEHIND,
+    BEHIND_SHIFT,
+    COLON,
+    COMMA,
+    EFFECTS,
+    ENDS_SHIFT,
+    ENTITY,
+    FULL_STOP,
+    LIST_BEHIND,
+    OPEN_BRACKET,
+    OR,
+    PRESENT,
+    PREVIOUS_ONLY,
+    SEPARATOR,
+    VERB,
+)
+from clinspan.text.tokens import CHINESE
+
+_REACH = 8  # The most tokens from one link of a scope (trigger, entity, separator) to the next.
+
+
+@kernel
+def _subject(marks: Marks, trigger: int, shapes: Bytes) -> tuple[int, int]:
+    """The range of marks that a trigger after its entities is about. It stops at any earlier trigger."""
+    firsts, ends, roles, _ = marks
+    takes_list = roles[trigger] & LIST_BEHIND != 0
+    start = end = trigger
+    link, nearest = firsts[trigger], 0
+    separators = 0  # The kinds passed.
+    passed_verb = False
+    mark = trigger - 1
+    boundary = FULL_STOP | AHEAD | BEHIND | (roles[trigger] & BEHIND) << (ENDS_SHIFT - BEHIND_SHIFT)
+    while link - ends[mark] <= _REACH and not roles[mark] & boundary:
+        role = roles[mark]
+        touches_trigger = ends[mark] == firsts[trigger]
+        if role & ENTITY:
+            link, nearest = firsts[mark], nearest or mark
+        elif role & (COLON | OPEN_BRACKET) and (nearest or separators):
+            break
+        elif role & (VERB | ASIDE) and separators:  # "Had a cough and the fever resolved" is two clauses.
+            return (mark if takes_list and role & VERB else start), end
+        elif role & ASIDE and nearest:
+            if not (roles[mark - 1] & ENTITY and ends[mark - 1] >= firsts[mark]):
+                return nearest, end  # "After antibiotics the rash resolved."
+            end = mark  # "Pain after surgery resolved."
+        elif role & VERB:
+            if nearest:
+                break
+            passed_verb = True
+        elif role & SEPARATOR and not (role & COMMA and touches_trigger):
+            start = mark
+            in_list = separators & (AND | OR) != 0 and shapes[firsts[mark - 1]] != CHINESE
+            lacks_subject = touches_trigger or (passed_verb and not nearest and ends[mark] == firsts[mark + 1])
+            in_list |= takes_list and role & BARE_ITEM != 0
+            if (role & COMMA and not in_list) or role & separators & AND or lacks_subject:
+                break
+            link, separators = firsts[mark], separators | role
+        mark -= 1
+    if separators and (roles[mark] & BEHIND or (roles[mark] & ASSERTING and not takes_list)):
+        return start, end  # The first item has its own trigger: "No cough and the fever resolved."
+    return mark + 1, end
+
+
+@kernel
+def govern_behind(marks: Marks, shapes: Bytes, causes: Ints) -> None:
+    """Apply the triggers that follow their entities."""
+    firsts, ends, roles, _ = marks
+    for trigger in range(1, len(roles) - 1):
+        effects = roles[trigger] >> BEHIND_SHIFT & EFFECTS & ~PRESENT
+        if not effects:
+            continue
+        if roles[trigger] & PREVIOUS_ONLY:
+            start, end = trigger - (ends[trigger - 1] >= firsts[trigger]), trigger
+            while roles[start] & ENTITY and roles[start - 1] & OR and roles[start - 2] & ENTITY:  # 压痛、反跳痛(-)
+                if firsts[start] - ends[start - 2] > 1:
+                    break
+                start -= 2
+        else:
+            start, end = _subject(marks, trigger, shapes)
+        for mark in range(start, end):
+            if roles[mark] & ENTITY:
+                record(causes, mark, effects, trigger)
