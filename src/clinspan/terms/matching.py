@@ -10,7 +10,7 @@ import numpy as np
 
 from clinspan.arrays import Bools, Bytes, Hashes, Ints
 from clinspan.compiled import kernel
-from clinspan.text.hashing import EMPTY, extend
+from clinspan.text.hashing import EMPTY, extend, hash_characters
 from clinspan.text.keyset import KeySet, find
 from clinspan.text.tokens import CAPITALS, CAPITALS_PLURAL, CHINESE, NEW_NOTE, NUMBER, PUNCTUATION, Tokens
 
@@ -62,9 +62,9 @@ def hash_terms(tokens: Tokens) -> tuple[Hashes, Hashes, Bools]:
 def _fits_capitals(shapes: Bytes, first: int, end: int, exact: bool) -> bool:
     """Whether tokens may match an abbreviation: "UTI" and "UTIs" match UTI, but "AID" does not match AIDS."""
     for token in range(first, end):
-        if shapes[token] < NUMBER and shapes[token] != (CAPITALS if exact else CAPITALS_PLURAL):
+        if shapes[token] < NUMBER and shapes[token] != (CAPITALS if exact or token < end - 1 else CAPITALS_PLURAL):
             return False
-    return True
+    return exact or bool(shapes[end - 1] == CAPITALS_PLURAL)
 
 
 @kernel
@@ -72,6 +72,7 @@ def _scan(tokens: Tokens, index: TermIndex, found: Matches) -> int:
     """Fill as much of `found` as fits, and return the number of matches."""
     stems, keys, shapes, gaps = tokens.stems, tokens.keys, tokens.shapes, tokens.gaps
     (listed, buckets, shift), entry_bounds, spellings, capitals_only = index
+    characters, bounds = tokens.characters, tokens.character_bounds
     firsts, ends, entries, exact = found
     count = 0
     for first in range(len(stems)):
@@ -79,17 +80,26 @@ def _scan(tokens: Tokens, index: TermIndex, found: Matches) -> int:
         for last in range(first, len(stems)):
             if last > first and gaps[last] == NEW_NOTE:
                 break
+            singular = -1
+            # Stems ignore case, so they cannot tell the s of "UTIs" or "CTs" from that of "pelvis" or "gas".
+            if shapes[last] == CAPITALS_PLURAL and stems[last] == keys[last]:
+                without_s = hash_characters(EMPTY, characters, bounds[last], bounds[last + 1] - 1)
+                singular = find(listed, buckets, shift, extend(stem, without_s))
             stem, spelling = extend(stem, stems[last]), extend(spelling, keys[last])
             key = find(listed, buckets, shift, stem)
+            if key >= 0 or singular >= 0:
+                for form in (np.int64(key), np.int64(singular)):
+                    if form < 0:
+                        continue
+                    for entry in range(entry_bounds[form], entry_bounds[form + 1]):
+                        same = spellings[entry] == spelling
+                        if capitals_only[entry] and not _fits_capitals(shapes, first, last + 1, same):
+                            continue
+                        if count < len(firsts):
+                            firsts[count], ends[count], entries[count], exact[count] = first, last + 1, entry, same
+                        count += 1
             if key < 0:
                 break
-            for entry in range(entry_bounds[key], entry_bounds[key + 1]):
-                same = spellings[entry] == spelling
-                if capitals_only[entry] and not _fits_capitals(shapes, first, last + 1, same):
-                    continue
-                if count < len(firsts):
-                    firsts[count], ends[count], entries[count], exact[count] = first, last + 1, entry, same
-                count += 1
     return count
 
 
