@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,5 +35,52 @@ def command(capfd):
     def call(*arguments):
         code = run([str(argument) for argument in arguments])
         return Result(code, *capfd.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def process():
+    """Start `clinspan ARGUMENTS...` as a program, for what needs its own environment, signals or streams."""
+    started = []
+
+    def start(*arguments, env=None, **streams):
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+        line = [sys.executable, "-m", "clinspan", *map(str, arguments)]
+        started.append(subprocess.Popen(line, env=os.environ | (env or {}), **streams))
+        return started[-1]
+
+    yield start
+    for running in started:
+        with running:
+            running.kill()
+
+
+@pytest.fixture(scope="session")
+def fixtures():
+    return Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def tiny_model(fixtures):
+    """A model of drugs and problems, with a built-in list. See fixtures/README.md."""
+    return fixtures / "format-1" / "model"
+
+
+@pytest.fixture(scope="session")
+def tiny_corpus(fixtures):
+    """The notes that `tiny_model` learned from."""
+    return fixtures / "training" / "notes.jsonl"
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write text as UTF-8, or bytes, with no change to line endings."""
+
+    def call(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
 
     return call

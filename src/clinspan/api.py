@@ -17,8 +17,8 @@ from clinspan.tagger.tagger import Tagger, in_batches
 from clinspan.terms.loading import ListSource, load_terms
 from clinspan.training.job import train_and_save
 
-Corpus: TypeAlias = str | Path | Iterable[str | Path | Document]
-Lists: TypeAlias = ListSource | Sequence[ListSource]
+Corpus: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
+Lists: TypeAlias = ListSource | Iterable[ListSource] | None
 
 
 def load(
@@ -114,11 +114,16 @@ def _sound(note: Document | FailedNote) -> Document:
 
 
 def _several(lists: Lists) -> Sequence[ListSource]:
-    return [lists] if isinstance(lists, str | Path | Mapping) else lists
+    sources = [lists] if isinstance(lists, str | Path | Mapping) else list(lists or ())
+    if not all(isinstance(source, str | Path | Mapping) for source in sources):
+        raise InputError('A term list is a file, or a mapping from terms to labels such as {"zorvatinib": "drug"}.')
+    return sources
 
 
 def _labelled(corpus: Corpus) -> list[Document]:
-    items = [corpus] if isinstance(corpus, str | Path) else list(corpus)
+    items = [corpus] if isinstance(corpus, str | Path | Document) else list(corpus)
+    if others := [item for item in items if not isinstance(item, str | Path | Document)]:
+        raise InputError(f"A corpus holds files, folders or documents, and this one has a {type(others[0]).__name__}.")
     files = [item for item in items if not isinstance(item, Document)]
     documents = [_checked(item) for item in items if isinstance(item, Document) and item.annotated]
     documents += read_corpus(files, ReadOptions()) if files else []
@@ -134,5 +139,9 @@ def _checked(document: Document) -> Document:
             raise InputError(
                 f"Note {document.id}: the entity at {entity.start}-{entity.end} does not quote the text there. "
                 "Offsets count code points from 0, and the end is exclusive."
+            )
+        if not isinstance(entity.label, str) or not entity.label.strip():
+            raise InputError(
+                f"Note {document.id}: the entity at {entity.start}-{entity.end} needs a name as its label."
             )
     return document

@@ -1,7 +1,9 @@
 """Replace a file or a folder only once its new content is whole."""
 
+import os
 import secrets
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,12 +31,28 @@ def replacing_file(target: Path) -> Iterator[Path]:
     draft = _beside(target, "draft")
     try:
         draft.touch()
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror}. Choose another place.") from None
+    try:
         if target.exists():  # Notes that were private stay private.
             shutil.copymode(target, draft)
         yield draft
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def require_place_for_folder(target: Path) -> None:
+    """Raise now, before long work, where `replacing_folder` would fail after it."""
+    real = target.resolve()
+    if os.path.ismount(real) or real == Path.cwd():
+        kind = "the working folder" if real == Path.cwd() else "a mounted drive or volume"
+        raise InputError(f"{target} is {kind}, which cannot be replaced. Name a folder inside it.")
+    home = next(parent for parent in real.parents if parent.exists())
+    try:
+        tempfile.TemporaryDirectory(prefix=".draft-", dir=home).cleanup()
+    except OSError as error:
+        raise InputError(f"Cannot make a folder in {home}: {error.strerror}. Choose another place.") from None
 
 
 @contextmanager

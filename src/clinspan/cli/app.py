@@ -1,5 +1,7 @@
 """The `clinspan` command: its subcommands, and how errors and warnings reach the user."""
 
+import io
+import logging
 import os
 import signal
 import sys
@@ -10,7 +12,7 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.check import check
-from clinspan.cli.console import say
+from clinspan.cli.console import MessageHandler, say
 from clinspan.cli.context import context
 from clinspan.cli.convert import convert
 from clinspan.cli.data import data
@@ -65,6 +67,9 @@ def run(arguments: list[str] | None = None) -> int:
         except ClinspanError as error:
             say(f"Error: {error}")
             return error.exit_code
+        except MemoryError:
+            say("Error: Out of memory. Split the longest notes, or use fewer workers or smaller lists.")
+            return 1
         except OSError as error:
             say(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
             return 1
@@ -75,4 +80,8 @@ def main() -> None:
     # One core unless asked for more, and drafts are cleared away when a scheduler stops the job.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may lack Chinese, as in a pipe on Windows.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    logging.getLogger("clinspan").addHandler(MessageHandler())
+    logging.getLogger("clinspan").setLevel(logging.INFO)
     sys.exit(run())

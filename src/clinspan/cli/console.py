@@ -1,5 +1,6 @@
 """What the command says on standard error: messages and progress."""
 
+import logging
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -10,6 +11,13 @@ def say(message: str) -> None:
     """Print as plain text. Ids and file names come from users, so control characters are shown, not obeyed."""
     shown = "".join(c if c.isprintable() or c == "\n" else c.encode("unicode_escape").decode() for c in message)
     sys.stderr.write(shown + "\n")
+
+
+class MessageHandler(logging.Handler):
+    """Says what the library logs."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
 
 
 @contextmanager

@@ -21,7 +21,7 @@ _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud8
 
 
 def inert(text: str) -> str:
-    return _UNSAFE.sub("\ufffd", re.sub("\r\n?|\f", "\n", text))
+    return _UNSAFE.sub("\ufffd", re.sub("\r\n?|[\v\f\x85]", "\n", text))
 
 
 def qualifiers(entity: Entity) -> list[str]:

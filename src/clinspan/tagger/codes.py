@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from clinspan.decoding.spans import Spans, places
-from clinspan.tagger.lists import Found
+from clinspan.tagger.lists import Found, UserLists
 
 
-def codes_and_groups(spans: Spans, found: Sequence[Found]) -> tuple[list[list[str]], list[list[str] | None]]:
+def codes_and_groups(
+    spans: Spans, found: Sequence[Found], lists: UserLists
+) -> tuple[list[list[str]], list[list[str] | None]]:
     """An entry that differs by a plural counts only where its list has no entry that is spelled the same."""
     codes: list[list[str]] = [[] for _ in range(len(spans.firsts))]
     groups: list[list[str] | None] = [None] * len(codes)
@@ -19,6 +21,8 @@ def codes_and_groups(spans: Spans, found: Sequence[Found]) -> tuple[list[list[st
         match_places = places(matches.firsts, matches.ends)
         owners = span_places.searchsorted(match_places)
         equal = span_places[owners] == match_places
+        if not all(is_kept := [bool(lists.renamed(label)) for label in terms.labels]):
+            equal &= np.array(is_kept)[terms.entry_labels[matches.entries]]
         has_exact = np.zeros(len(span_places), np.bool_)
         has_exact[owners[equal & matches.exact]] = True
         equal &= matches.exact | ~has_exact[owners]

@@ -46,6 +46,8 @@ def explain(tagger: Tagger, text: str) -> tuple[list[Entity], list[Explanation]]
             label = "" if role == "block" else terms.labels[number]
             is_blocked = any(first <= start and end <= last for first, last in blocked)
             outcome = "blocked" if is_blocked else _outcome(start, end, entities)
+            if role != "block" and not lists.renamed(label):
+                outcome = "dropped by --map"
             explanations.append(Explanation(start, end, role, terms.name, term, label, code, outcome))
     return entities, sorted(dict.fromkeys(explanations), key=lambda explanation: explanation[:2])
 

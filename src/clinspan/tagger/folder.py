@@ -9,7 +9,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from clinspan.atomic import replacing_folder
+from clinspan.atomic import replacing_folder, require_place_for_folder
 from clinspan.decoding.scheme import SCHEME_VERSION
 from clinspan.errors import InputError, ModelError
 from clinspan.features.embedding import Embedding
@@ -66,6 +66,7 @@ def require_place_for_model(folder: Path) -> None:
     """Saving replaces the whole folder, so it may hold nothing but an earlier model."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a model is a folder. Choose another name.")
+    require_place_for_folder(folder)
     names = {path.name for path in folder.glob("*")}
     own = {_DESCRIPTION, _CHECKSUMS, _GRAPH, _WEIGHTS, _MENTIONS, CARD, *map(_list_file, range(len(names)))}
     if others := sorted(names - (own if _CHECKSUMS in names else set()) - {".DS_Store"}):
@@ -98,6 +99,8 @@ def save_model(model: Model, folder: Path) -> None:
 
 def locate_model(name: str | Path) -> Path:
     """The folder of a starter, or the folder named. Write ./en for a folder of your own that is called en."""
+    if name == "":  # As from a variable that is not set.
+        raise ModelError("The model's name is empty. Give en, zh, or a folder that `clinspan train` wrote.")
     folder = Path(__file__).parent / "starters" / str(name) if name in STARTERS else Path(name)
     if not (folder / _DESCRIPTION).is_file():
         cause = f"it has no {_DESCRIPTION}" if folder.is_dir() else "there is no such folder"
@@ -136,7 +139,10 @@ def _read(folder: Path) -> Model:
         needs = f"format {stamp.format}" if stamp.format > FORMAT else newer[0]
         raise ModelError(f"The model in {folder} was made by a newer clinspan: it has {needs}. Upgrade clinspan.")
     checksums = msgspec.json.decode(content_of(_CHECKSUMS), type=dict[str, str])
-    description = msgspec.json.decode(checked(_DESCRIPTION), type=_Description)
+    try:
+        description = msgspec.json.decode(checked(_DESCRIPTION), type=_Description)
+    except msgspec.ValidationError as error:  # The checksum holds, so it is as it was written.
+        raise ModelError(f"The model in {folder} was made by a newer clinspan: {error}. Upgrade clinspan.") from None
     arrays = safetensors.numpy.load(checked(_WEIGHTS))
     embeddings = {
         name: Embedding(

@@ -8,6 +8,7 @@ from clinspan.arrays import Bools
 from clinspan.decoding.chain import Doubles
 from clinspan.decoding.spans import Spans, claim, joined, longest_first
 from clinspan.tagger.lists import Found
+from clinspan.text.tokens import Tokens
 
 
 def is_blocked(spans: Spans, blocked: Sequence[Found], token_count: int) -> Bools:
@@ -24,3 +25,11 @@ def impose(forced: Spans, predicted: Spans, scores: Doubles, token_count: int) -
     standing = np.flatnonzero(claim(candidates, token_count)).astype(np.int32)
     order = standing[np.argsort(candidates.firsts[standing])]
     return candidates.take(order), np.concatenate([np.ones(len(forced.firsts)), scores])[order]
+
+
+def stands_clear(spans: Spans, tokens: Tokens) -> Bools:
+    """Whether a span shares no character with the one before it. Two can, where ½ or ℃ is several tokens."""
+    notes = tokens.note_bounds.searchsorted(spans.firsts, "right")
+    clear = np.ones(len(notes), np.bool_)
+    clear[1:] = (tokens.starts[spans.firsts[1:]] >= tokens.ends[spans.ends[:-1] - 1]) | (notes[1:] != notes[:-1])
+    return clear

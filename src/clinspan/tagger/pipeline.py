@@ -17,7 +17,7 @@ from clinspan.tagger.codes import codes_and_groups
 from clinspan.tagger.lists import Found, UserLists, label_numbers, route_hints
 from clinspan.tagger.model import Model
 from clinspan.tagger.network import Network
-from clinspan.tagger.overrides import impose, is_blocked
+from clinspan.tagger.overrides import impose, is_blocked, stands_clear
 from clinspan.terms.termlist import TermList
 from clinspan.text.sentences import find_breaks
 from clinspan.text.tokens import Tokens, tokenise
@@ -57,7 +57,8 @@ class Pipeline:
         batch = Batch(tokens, find_breaks(tokens), self._channels(found))
         spans, scores = self._decoder.decode(self._network.score(batch), bounds_of(batch.sentence_starts))
         spans, scores = self._apply_rules(tokens, spans, scores.round(4), forced)
-        return self._entities(texts, batch, spans, scores, forced + found)
+        clear = stands_clear(spans, tokens)
+        return self._entities(texts, batch, spans.take(clear), scores[clear], forced + found)
 
     def _channels(self, found: list[Found]) -> dict[Source, Channel]:
         feeds = [(matched, routes) for matched, (_, routes) in zip(found, self._feeds, strict=True)]
@@ -98,7 +99,8 @@ class Pipeline:
             for span in range(first, end)
         ]
         names, sources = self._names[spans.labels].tolist(), self._sources[spans.labels].tolist()
-        columns: list[Any] = [starts, ends, quotes, names, scores.tolist(), sources, *codes_and_groups(spans, found)]
+        codes, groups = codes_and_groups(spans, found, self.lists)
+        columns: list[Any] = [starts, ends, quotes, names, scores.tolist(), sources, codes, groups]
         if self._context:
             said = self._context.assess(tokens, batch.breaks, spans.firsts, spans.ends)
             columns += [said.assertions, said.experiencers, said.historical, said.sections, said.triggers]

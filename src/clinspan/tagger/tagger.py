@@ -1,6 +1,6 @@
 """The object that users call: notes in, tagged notes out, in order."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -31,7 +31,8 @@ class Tagger:
             raise InputError(f"The lowest score is {min_score}, and it must be from 0 to 1, such as 0.5.")
         self._settings = lists, context, min_score
         self._by_script = model is None
-        self._main = Pipeline(model if isinstance(model, Model) else load_model(model or "en"), *self._settings)
+        main = "en" if model is None else model
+        self._main = Pipeline(main if isinstance(main, Model) else load_model(main), *self._settings)
 
     @cached_property
     def _chinese(self) -> Pipeline:
@@ -43,12 +44,27 @@ class Tagger:
         return self._main.labels
 
     def __call__(self, note: str | Document) -> Document:
-        return next(self.pipe([note]))
+        if isinstance(note, list | tuple | Iterator):
+            raise InputError("The tagger takes one note, and got many. Use tagger.pipe(notes).")
+        return next(self._stream([note]))
 
     def pipe(self, notes: Iterable[str | Document]) -> Iterator[Document]:
-        """One result per note, in order. A string's id is its position, from 0. Given documents are not changed."""
-        if isinstance(notes, str):
-            raise InputError("pipe takes many notes, and got one string. Call the tagger itself, or pass a list.")
+        """One result per note, in order. A string's id is its position, from 0. Given documents are not changed.
+
+        Notes are taken a batch at a time. A bad one raises InputError, after the results of those before it.
+        """
+        if isinstance(notes, str | bytes | Document):
+            raise InputError("pipe takes many notes, and got one. Call the tagger itself, or pass a list.")
+        if isinstance(notes, Path):
+            raise InputError("pipe takes notes, and got a path. Pass clinspan.read(path).")
+        # Looping over these gives their keys, which would be tagged in place of the notes.
+        if isinstance(notes, Mapping) or hasattr(notes, "columns"):
+            raise InputError(
+                f"pipe takes notes, and got a {type(notes).__name__}. Pass its texts, or a Document(id, text) for each."
+            )
+        return self._stream(notes)
+
+    def _stream(self, notes: Iterable[str | Document]) -> Iterator[Document]:
         for batch in in_batches(_as_document(note, position) for position, note in enumerate(notes)):
             for result in tag_batch(self, batch):
                 if isinstance(result, FailedNote):
@@ -69,7 +85,7 @@ def tag_batch(tagger: Tagger, notes: Sequence[Document | FailedNote]) -> list[Do
     results = list(notes)
     for pipeline, group in groups.items():
         for (position, note), entities in zip(group, pipeline.tag([note.text for _, note in group]), strict=True):
-            results[position] = Document(note.id, note.text, entities, note.meta)
+            results[position] = Document(note.id, note.text, entities, dict(note.meta))
     return results
 
 
@@ -91,7 +107,7 @@ def _as_document(note: object, position: int) -> Document | FailedNote:
         return note
     name, text = (note.id, note.text) if isinstance(note, Document) else (position, note)
     if not isinstance(text, str):
-        return FailedNote(name, f"its text is a {type(text).__name__}, not a string. Pass a string or a Document.")
+        return FailedNote(name, f"it is of type {type(text).__name__}. Pass a string, or Document(id, text).")
     if len(text) > MAX_NOTE_CHARACTERS:
         return FailedNote(name, f"it has {len(text):,} characters, and the limit is {MAX_NOTE_CHARACTERS:,}. Split it.")
     return note if isinstance(note, Document) else Document(position, text)

@@ -1,0 +1,71 @@
+import subprocess
+import sys
+
+import pytest
+
+import clinspan
+from clinspan import Document, Entity, InputError
+
+
+def test_the_public_names():
+    errors = {"ClinspanError", "ClinspanWarning", "InputError", "MissingExtraError", "ModelError"}
+    rest = {"Document", "Entity", "Report", "Tagger", "evaluate", "load", "read", "train", "write"}
+    assert set(dir(clinspan)) == errors | rest
+    assert all(getattr(clinspan, name).__name__ == name for name in clinspan.__all__)
+    assert [name for name in vars(clinspan.Tagger) if not name.startswith("_")] == ["labels", "pipe"]
+
+
+def test_tagging_needs_no_torch_and_importing_no_numba(tiny_model):
+    program = (
+        "import sys, clinspan.cli.app\n"
+        "assert not {'numba', 'onnxruntime'} & set(sys.modules)\n"
+        "assert clinspan.load(sys.argv[1])('No cough.').entities\n"
+        "assert not {'torch', 'onnx'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program, tiny_model], check=True)
+
+
+def test_read_tag_write_and_evaluate(tiny_model, tiny_corpus, tmp_path):
+    tagger = clinspan.load(tiny_model, terms=None)
+    clinspan.write(tagger.pipe(clinspan.read(tiny_corpus)), tmp_path / "out.jsonl")
+    report = clinspan.evaluate(tiny_corpus, tagger)
+    assert (report.notes, report.strict.micro.gold) == (48, 216)
+    assert report.strict.micro.f1 > 0.95
+    assert clinspan.evaluate(tiny_corpus, predictions=tmp_path / "out.jsonl").strict == report.strict
+
+
+def test_seen_and_unseen_mentions(tiny_model):
+    text = "No COUGH. Walks to work."
+    gold = Document(1, text, [Entity(3, 8, "COUGH", "problem"), Entity(19, 23, "work", "problem")])
+    scores = clinspan.evaluate(gold, tiny_model).as_dict()
+    assert scores["seen"] == {"recall": 1, "hits": 1, "gold": 1}
+    assert scores["unseen"] == {"recall": 0, "hits": 0, "gold": 1}
+
+
+@pytest.mark.parametrize(
+    ("corpus", "cause"),
+    [
+        ([], "no labelled notes"),
+        ([Document(1, "secret", annotated=False)], "no labelled notes"),
+        ([{"text": "secret"}], "has a dict"),
+        ([Document(1, "a secret", [Entity(0, 6, "secret", "drug")])], "Note 1: the entity at 0-6 does not quote"),
+        ([Document(1, "secret", [Entity(0, 6, "secret", "")])], "Note 1: the entity at 0-6 needs a name"),
+    ],
+)
+def test_a_bad_corpus(tiny_model, corpus, cause):
+    with pytest.raises(InputError, match=cause) as caught:
+        clinspan.evaluate(corpus, tiny_model)
+    assert "secret" not in str(caught.value)
+
+
+def test_evaluate_takes_a_model_or_predictions(tiny_model, tiny_corpus):
+    for arguments in ({}, {"model": tiny_model, "predictions": tiny_corpus}):
+        with pytest.raises(InputError, match="either a model or predictions"):
+            clinspan.evaluate(tiny_corpus, **arguments)
+
+
+def test_a_failed_write_leaves_the_earlier_file(save):
+    notes, output = save("in.jsonl", '{"text": "a"}\n{"id": 2, "text": null}\n'), save("out.jsonl", "earlier")
+    with pytest.raises(InputError, match="Note 2"):
+        clinspan.write(clinspan.read(notes), output)
+    assert output.read_bytes() == b"earlier"
