@@ -1,12 +1,13 @@
 """Run the rules over a batch, and turn what they find into the fields of entities."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from clinspan.arrays import Bytes, Ints
+from clinspan.arrays import Bytes, Hashes, Ints
 from clinspan.compiled import kernel
 from clinspan.context.clauses import read_ahead
 from clinspan.context.lines import join_lines
@@ -30,7 +31,7 @@ from clinspan.context.scope_behind import govern_behind
 from clinspan.context.sections import apply_sections
 from clinspan.document import Assertion, Document, Experiencer
 from clinspan.text.sentences import find_breaks
-from clinspan.text.tokens import Tokens, tokenise
+from clinspan.text.tokens import CAPITALS, GLUED, Tokens, tokenise
 
 _BUILT_IN = [Path(__file__).parent / "rules" / f"{name}.rules" for name in ("symbols", "en", "zh")]
 
@@ -85,6 +86,18 @@ def _conclude(marks: Marks, causes: Ints, firsts: Ints, effects: Bytes, sections
     return count
 
 
+def _past_own_negation(tokens: Tokens, firsts: Ints, ends: Ints) -> Ints:
+    """A span such as "no signs of infection" holds its own trigger, which must stand outside it to fire."""
+    negated = np.isin(tokens.keys[firsts], _negations()) & (ends - firsts > 1) & (tokens.shapes[firsts] != CAPITALS)
+    negated[negated] = tokens.gaps[firsts[negated] + 1] != GLUED  # Not "no-reflow", nor "NO synthase".
+    return np.maximum.accumulate(firsts + negated, dtype=np.int32)
+
+
+@cache
+def _negations() -> Hashes:
+    return tokenise(["no without"]).keys
+
+
 class Context:
     """The built-in English and Chinese rules, and those of `rule_files`, which win where they name the same phrase."""
 
@@ -99,6 +112,7 @@ class Context:
         if not len(firsts):
             return Findings([], [], [], [], [])
         firsts, ends = np.ascontiguousarray(firsts, np.int32), np.ascontiguousarray(ends, np.int32)
+        firsts = _past_own_negation(tokens, firsts, ends)
         room = 2 * len(breaks) + len(firsts) + 1  # A token can start a line and a phrase.
         marks = Marks(*(np.empty(room, kind) for kind in (np.int32, np.int32, np.int64, np.int32)))  # type: ignore[arg-type]
         count = find_marks(tokens, breaks, firsts, ends, self._table, marks)
