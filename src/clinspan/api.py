@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from clinspan.document import Document, FailedNote
 from clinspan.errors import InputError
+from clinspan.evaluation.predictions import read_predictions
 from clinspan.evaluation.report import Report
 from clinspan.evaluation.runs import score_predictions, score_tagger
 from clinspan.formats.options import ReadOptions, TermOptions
@@ -74,7 +75,10 @@ def evaluate(gold: Corpus, model: Tagger | str | Path | None = None, *, predicti
     if model is not None and predictions is None:
         return score_tagger(_labelled(gold), model if isinstance(model, Tagger) else load(model))
     if predictions is not None and model is None:
-        return score_predictions(_labelled(gold), _labelled(predictions))
+        notes = _labelled(gold)
+        if isinstance(predictions, str | Path):
+            return score_predictions(notes, read_predictions(predictions, notes, ReadOptions()))
+        return score_predictions(notes, _labelled(predictions))
     raise InputError("Give either a model or predictions to score.")
 
 

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import count, islice
 from pathlib import Path
 from types import SimpleNamespace
@@ -53,6 +54,18 @@ def test_a_given_document_is_not_changed(tagger):
 def test_results_start_before_the_input_ends(tagger):
     notes = islice(tagger.pipe(f"cough {number}" for number in count()), 2_500)
     assert [note.id for note in notes] == list(range(2_500))
+
+
+def test_memory_is_flat_over_new_strings(tagger):
+    notes, used = tagger.pipe(f"She began drug{number} today." for number in count()), []
+    tracemalloc.start()
+    try:
+        for length in (2_000, 10_000):
+            assert sum(1 for _ in islice(notes, length)) == length
+            used.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert used[1] - used[0] < 10_000 * 20  # Bytes. Keeping anything of a note takes more.
 
 
 @pytest.mark.parametrize("bad", [None, float("nan"), b"secret", {"text": "secret"}, ("secret", 1)])

@@ -130,3 +130,9 @@ def test_the_default_recipe_takes_a_step_on_awkward_notes(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         train_and_save(notes, tmp_path / "model", load_recipe("fast"), progress=stop)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("other", ["Drug", "drug.", " drug", "ｄｒｕｇ"])
+def test_labels_that_look_alike_are_pointed_out(untrained, other):
+    with pytest.warns(ClinspanWarning, match=r'Labels that differ only in case or punctuation.*"drug".*--map'):
+        untrained([note(1, "a b c", (0, 1, "drug"), (2, 3, other), (4, 5, "test"))])

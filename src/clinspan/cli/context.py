@@ -1,6 +1,5 @@
 """`clinspan context`."""
 
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +7,7 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import progress, say
+from clinspan.cli.output import output_path
 from clinspan.cli.reading import ReadFlags
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanError, InputError
@@ -36,9 +36,7 @@ def context(
 
     notes = read_notes(inputs, reading.options(), keep_entities=True)
     assessor = Context(rules or (), reading.encoding)
-    target = None if output in (None, "-") else Path(output or "")
-    if output and target and to in (None, "jsonl") and (output.endswith(("/", os.sep)) or target.is_dir()):
-        target /= "part-00000.jsonl"
+    target = output_path(output, to)
     failed: list[str | int] = []
     written = entities = replaced = 0
     annotated = False

@@ -1,12 +1,12 @@
 """`clinspan convert`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from clinspan.cli.console import progress, say
+from clinspan.cli.output import output_path
 from clinspan.cli.reading import ReadFlags
 from clinspan.document import FailedNote
 from clinspan.errors import ClinspanError, InputError
@@ -28,7 +28,7 @@ def convert(
     from clinspan.formats.writing import open_writer
 
     notes = read_notes(inputs, reading.options(), keep_entities=True)
-    target = _target(output, to)
+    target = output_path(output, to)
     written = entities = failed = 0
     with open_writer(target, to) as writer, progress("Converting", "notes") as report:
         for note in notes:
@@ -47,11 +47,3 @@ def convert(
     say(f"Notes written: {written:,}. Entities read: {entities:,}.")
     if failed:
         raise ClinspanError(f"Notes that failed and are not in the output: {failed:,}. Each is named above.")
-
-
-def _target(output: str | None, to: str | None) -> Path | None:
-    if output is None or output == "-":
-        return None
-    if to in (None, "jsonl") and (output.endswith(("/", os.sep)) or Path(output).is_dir()):
-        return Path(output, "part-00000.jsonl")
-    return Path(output)

@@ -1,7 +1,6 @@
 """`clinspan evaluate`."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -29,6 +28,7 @@ def evaluate(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
 ) -> None:
     """Score a model, or any system's predictions, against labelled notes."""
+    from clinspan.evaluation.predictions import read_predictions
     from clinspan.evaluation.runs import score_predictions, score_tagger
     from clinspan.formats.reading import read_corpus
 
@@ -37,9 +37,8 @@ def evaluate(
         if tagging != TaggerFlags():
             raise InputError("--predictions scores entities as they are. Leave out -m and the options of a model.")
         notes = read_corpus(gold, options)
-        own_format = replace(options, format=None)
         training = read_corpus([trained_on], options) if trained_on else None
-        report = score_predictions(notes, read_corpus([predictions], own_format), training)
+        report = score_predictions(notes, read_predictions(predictions, notes, options), training)
     elif not tagging.model:
         raise InputError("There is nothing to score. Give -m en, -m zh, -m DIR or --predictions FILE.")
     elif trained_on:

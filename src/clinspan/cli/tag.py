@@ -3,17 +3,19 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from clinspan.cli.console import progress, say
+from clinspan.cli.output import not_notes, output_path, refuse_to_overwrite
 from clinspan.cli.reading import ReadFlags
 from clinspan.cli.tagging import TaggerFlags
 from clinspan.cli.term_flags import TermFlags
 from clinspan.document import Document, FailedNote
-from clinspan.errors import ClinspanError
+from clinspan.errors import ClinspanError, InputError
 
 
 def tag(
@@ -22,8 +24,8 @@ def tag(
     reading: ReadFlags,
     lists: TermFlags,
     output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Without it, a terminal gets highlights and a pipe JSONL."),
+        str | None,
+        typer.Option("--output", "-o", metavar="OUT", help="Without it, a terminal gets highlights and a pipe JSONL."),
     ] = None,
     to: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="The output's format, if not its extension's; or highlights.")
@@ -35,12 +37,16 @@ def tag(
     from clinspan.formats.reading import read_notes
     from clinspan.tagger.stream import tag_stream
 
-    options = reading.options()
-    notes = read_notes(inputs, options)
+    options, target = reading.options(), output_path(output, to)
+    if target and to == "highlights":
+        raise InputError("Highlights are for a terminal, and cannot be saved. Leave out -o, or --to highlights.")
+    if target:
+        refuse_to_overwrite(target, inputs, tagging.files())
+    notes = read_notes(inputs, replace(options, skipped=not_notes(target, inputs, tagging.files())))
     tagger = tagging.settings(options, lists).build()
     tagged = failed = entities = 0
-    meter = progress("Tagging", "notes") if output or not sys.stdout.isatty() else nullcontext(lambda *_: None)
-    with _destination(output, to, no_text) as write, meter as update:
+    meter = progress("Tagging", "notes") if target or not sys.stdout.isatty() else nullcontext(lambda *_: None)
+    with _destination(target, to, no_text) as write, meter as update:
         for results in tag_stream(tagger, notes, workers):
             documents = [result for result in results if isinstance(result, Document)]
             for failure in (result for result in results if isinstance(result, FailedNote)):
@@ -51,7 +57,7 @@ def tag(
             update(tagged + failed, None)
         if failed and not tagged:
             raise ClinspanError(f"No note was tagged: {failed:,} failed. Nothing was written.")
-    if output or failed:
+    if target or failed:
         say(f"Notes tagged: {tagged:,}. Failed: {failed:,}. Entities: {entities:,}.")
     if failed:
         raise typer.Exit(1)

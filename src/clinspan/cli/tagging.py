@@ -37,6 +37,11 @@ class TaggerFlags:
         list[Path] | None, typer.Option("--rules", metavar="FILE", help="More context rules. Repeatable.")
     ] = None
 
+    def files(self) -> list[Path]:
+        """The lists, rules and model folder that were named."""
+        model = [] if self.model in (None, "en", "zh") else [Path(self.model or "")]
+        return [*(self.terms or ()), *(self.force or ()), *(self.block or ()), *(self.rules or ()), *model]
+
     def settings(self, reading: ReadOptions, lists: TermFlags) -> "TaggerSettings":
         from clinspan.tagger.settings import TaggerSettings
 

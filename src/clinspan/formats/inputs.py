@@ -66,13 +66,13 @@ def _sources(path: str | Path, template: Source) -> Iterator[Source]:
     if str(path) == "-":
         yield template
     elif Path(path).is_dir():
-        for file in _walk(Path(path), frozenset()):
+        for file in _walk(Path(path), frozenset(), template.options.skipped):
             yield replace(template, path=file, name=_note_name(file.relative_to(path)))
     else:
         yield replace(template, path=Path(path), name=_note_name(Path(Path(path).name)))
 
 
-def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
+def _walk(folder: Path, ancestors: frozenset[Path], skipped: Sequence[os.stat_result]) -> Iterator[Path]:
     real = folder.resolve()
     if real in ancestors:  # A link that leads back up.
         return
@@ -86,7 +86,16 @@ def _walk(folder: Path, ancestors: frozenset[Path]) -> Iterator[Path]:
     for name in names:
         if not name.startswith((".", "~$")) and name != "__MACOSX" and name not in _NOT_NOTES:
             path = folder / name
-            yield from _walk(path, ancestors | {real}) if path.is_dir() else [path]
+            if not (skipped and _is_one_of(path, skipped)):
+                yield from _walk(path, ancestors | {real}, skipped) if path.is_dir() else [path]
+
+
+def _is_one_of(path: Path, identities: Sequence[os.stat_result]) -> bool:
+    try:
+        own = path.stat()
+    except OSError:  # Reading it will say why.
+        return False
+    return any(os.path.samestat(own, identity) for identity in identities)
 
 
 def _note_name(relative: Path) -> str:

@@ -1,5 +1,6 @@
 """How to read notes, corpora and term lists."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -11,6 +12,8 @@ class ReadOptions:
     format: str | None = None
     encoding: str = "utf-8"
     label_map: Mapping[str, str] = field(default_factory=dict)
+    skipped: tuple[os.stat_result, ...] = ()  # Files and folders to pass over in a folder, such as the output.
+    gold_texts: Mapping[str, str] | None = None  # By id, for predictions that were written without their text.
     # For tables of notes.
     text_column: str | None = None
     id_column: str | None = None

@@ -1,6 +1,8 @@
 """From labelled notes to a model."""
 
+import unicodedata
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -39,6 +41,7 @@ def train_model(
     corpus = align(documents, labels)
     if not len(corpus.gold.firsts):
         raise InputError("The corpus has no labelled entities to learn from. Check --from and --map.")
+    _warn_of_similar_labels(labels)
     _warn_of_changed_spans(corpus)
     mentions, built_in = learn_mentions(documents), _usable(lists, recipe)
     learned = Lexicon(mentions, labels, corpus, np.ones(len(labels), np.bool_))
@@ -95,6 +98,13 @@ def _usable(lists: Sequence[TermList], recipe: Recipe) -> list[TermList]:
         _warn(f"The recipe does not use term lists, so it ignores {', '.join(terms.name for terms in lists)}.")
         return []
     return list(lists)
+
+
+def _warn_of_similar_labels(labels: Sequence[str]) -> None:
+    plain = ["".join(filter(str.isalnum, unicodedata.normalize("NFKC", label).casefold())) for label in labels]
+    uses = Counter(plain)
+    if similar := ", ".join(f'"{label}"' for label, key in zip(labels, plain, strict=True) if key and uses[key] > 1):
+        _warn(f"Labels that differ only in case or punctuation are learned apart: {similar}. Merge them with --map.")
 
 
 def _warn_of_changed_spans(corpus: Corpus) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import msgspec
 
 from clinspan.document import MAX_NOTE_CHARACTERS, Document, Entity
+from clinspan.errors import InputError
 from clinspan.formats.json.record import Record
 from clinspan.formats.spans import Claim
 
@@ -41,7 +42,7 @@ def parse_ordinary(content: str) -> Document | None:
 
 def parse(record: Record) -> Document:
     record.take_id()
-    text = record.take_text()
+    text = _text_of(record)
     if not record.source.keep_entities:
         record.fields.pop("entities", None)
     stated = record.take("entities", list[dict[str, Any]])
@@ -50,6 +51,18 @@ def parse(record: Record) -> Document:
     entities = record.convert("entities", [_with_known_keys(entity) for entity in stated], list[Entity])
     place = record.place
     return record.document(text, [Claim(entity, place) for entity in entities])
+
+
+def _text_of(record: Record) -> str:
+    options = record.source.options
+    if options.gold_texts is None or (options.text_column or "text") in record.fields:
+        return record.take_text()
+    if (text := options.gold_texts.get(str(record.id))) is None:
+        raise InputError(
+            f"{record.place}: note {record.id} has no text, and no single gold note has its id. "
+            "Tag the gold's own notes, and leave out --no-text if their ids repeat."
+        )
+    return text
 
 
 def _with_known_keys(entity: dict[str, Any]) -> dict[str, Any]:

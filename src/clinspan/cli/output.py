@@ -1,0 +1,59 @@
+"""What `-o` names, and that writing there loses no input."""
+
+import os
+import stat
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import TextIO
+
+from clinspan.errors import InputError
+from clinspan.formats.catalogue import TABLES
+
+
+def output_path(output: str | None, to: str | None) -> Path | None:
+    """None stands for standard output."""
+    if output is None or output == "-":
+        return None
+    if to in (None, "jsonl", *TABLES) and (output.endswith(("/", os.sep)) or Path(output).is_dir()):
+        return Path(output, f"part-00000.{to or 'jsonl'}")
+    return Path(output)
+
+
+def refuse_to_overwrite(target: Path, inputs: Sequence[str], others: Sequence[Path]) -> None:
+    """`inputs` are where the notes come from, and `others` are the rest of what the run reads."""
+    if not (target.is_file() or target.is_dir()):
+        return
+    named = [path for path in [*(Path(name) for name in inputs if name != "-"), *others] if path.exists()]
+    at_risk = [path.resolve().parent if target.is_dir() and path.is_file() else path for path in named]
+    identities = [path.stat() for path in at_risk] + (_identity(sys.stdin) if "-" in inputs else [])
+    if any(os.path.samestat(target.stat(), identity) for identity in identities):
+        raise InputError(f"{target} is also an input, and would be overwritten. Give -o another place.")
+    if folder := _folder_around(target, inputs):
+        from clinspan.formats.earlier_output import is_earlier_output
+
+        if not is_earlier_output(target):
+            raise InputError(
+                f"{target} is inside the input folder {folder}, and may hold notes that would be overwritten. "
+                "Give -o another place, or remove it first."
+            )
+
+
+def not_notes(target: Path | None, inputs: Sequence[str], others: Sequence[Path]) -> tuple[os.stat_result, ...]:
+    """What the run itself writes or uses, and must not take for notes if it lies among them."""
+    own = [path for path in [target, *others] if path and path.exists() and _folder_around(path, inputs)]
+    return (*(path.stat() for path in own), *([] if target else _identity(sys.stdout)), *_identity(sys.stderr))
+
+
+def _folder_around(path: Path, inputs: Sequence[str]) -> str | None:
+    parents = {*path.resolve().parents, *(path.parent.resolve() / path.name).parents}  # It may be a link.
+    return next((name for name in inputs if name != "-" and Path(name).resolve() in parents), None)
+
+
+def _identity(stream: TextIO) -> list[os.stat_result]:
+    """Of the file that a stream is redirected to, if it is."""
+    with suppress(OSError, ValueError):
+        if stat.S_ISREG((identity := os.fstat(stream.fileno())).st_mode):
+            return [identity]
+    return []
