@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from clinspan.document import Document, FailedNote
 from clinspan.errors import InputError
+from clinspan.evaluation.predictions import read_predictions
 from clinspan.evaluation.report import Report
 from clinspan.evaluation.runs import score_predictions, score_tagger
 from clinspan.features.layers import Layers
@@ -19,8 +20,8 @@ from clinspan.terms.loading import ListSource, load_terms
 from clinspan.training.job import train_and_save
 from clinspan.training.material import Material
 
-Corpus: TypeAlias = str | Path | Iterable[str | Path | Document]
-Lists: TypeAlias = ListSource | Sequence[ListSource]
+Corpus: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
+Lists: TypeAlias = ListSource | Iterable[ListSource] | None
 
 
 def load(
@@ -92,7 +93,10 @@ def evaluate(gold: Corpus, model: Tagger | str | Path | None = None, *, predicti
     if model is not None and predictions is None:
         return score_tagger(_labelled(gold), model if isinstance(model, Tagger) else load(model))
     if predictions is not None and model is None:
-        return score_predictions(_labelled(gold), _labelled(predictions))
+        notes = _labelled(gold)
+        if isinstance(predictions, str | Path):
+            return score_predictions(notes, read_predictions(predictions, notes, ReadOptions()))
+        return score_predictions(notes, _labelled(predictions))
     raise InputError("Give either a model or predictions to score.")
 
 
@@ -132,7 +136,10 @@ def _sound(note: Document | FailedNote) -> Document:
 
 
 def _several(lists: Lists) -> Sequence[ListSource]:
-    return [lists] if isinstance(lists, str | Path | Mapping) else lists
+    sources = [lists] if isinstance(lists, str | Path | Mapping) else list(lists or ())
+    if not all(isinstance(source, str | Path | Mapping) for source in sources):
+        raise InputError('A term list is a file, or a mapping from terms to labels such as {"zorvatinib": "drug"}.')
+    return sources
 
 
 def _layers(systems: Sequence[Corpus]) -> list[list[Document]]:
@@ -140,7 +147,9 @@ def _layers(systems: Sequence[Corpus]) -> list[list[Document]]:
 
 
 def _labelled(corpus: Corpus) -> list[Document]:
-    items = [corpus] if isinstance(corpus, str | Path) else list(corpus)
+    items = [corpus] if isinstance(corpus, str | Path | Document) else list(corpus)
+    if others := [item for item in items if not isinstance(item, str | Path | Document)]:
+        raise InputError(f"A corpus holds files, folders or documents, and this one has a {type(others[0]).__name__}.")
     files = [item for item in items if not isinstance(item, Document)]
     documents = [_checked(item) for item in items if isinstance(item, Document) and item.annotated]
     documents += read_corpus(files, ReadOptions()) if files else []
@@ -156,5 +165,9 @@ def _checked(document: Document) -> Document:
             raise InputError(
                 f"Note {document.id}: the entity at {entity.start}-{entity.end} does not quote the text there. "
                 "Offsets count code points from 0, and the end is exclusive."
+            )
+        if not isinstance(entity.label, str) or not entity.label.strip():
+            raise InputError(
+                f"Note {document.id}: the entity at {entity.start}-{entity.end} needs a name as its label."
             )
     return document

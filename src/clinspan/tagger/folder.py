@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from safetensors import SafetensorError
 
-from clinspan.atomic import replacing_folder
+from clinspan.atomic import replacing_folder, require_place_for_folder
 from clinspan.decoding.scheme import SCHEME_VERSION
 from clinspan.errors import InputError, ModelError
 from clinspan.recipes.schema import Recipe
@@ -71,6 +71,7 @@ def require_place_for_model(folder: Path) -> None:
     """Saving replaces the whole folder, so it may hold nothing but an earlier model."""
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file, and a model is a folder. Choose another name.")
+    require_place_for_folder(folder)
     names = {path.name for path in folder.glob("*")}
     own = {_DESCRIPTION, _CHECKSUMS, _MENTIONS, CARD}
     for number in range(len(names)):
@@ -108,6 +109,8 @@ def save_model(model: Model, folder: Path) -> None:
 
 def locate_model(name: str | Path) -> Path:
     """The folder of a starter, or the folder named. Write ./en for a folder of your own that is called en."""
+    if name == "":  # As from a variable that is not set.
+        raise ModelError("The model's name is empty. Give en, zh, or a folder that `clinspan train` wrote.")
     folder = Path(__file__).parent / "starters" / str(name) if name in STARTERS else Path(name)
     if not (folder / _DESCRIPTION).is_file():
         cause = f"it has no {_DESCRIPTION}" if folder.is_dir() else "there is no such folder"
@@ -146,7 +149,10 @@ def _read(folder: Path) -> Model:
         needs = f"format {stamp.format}" if stamp.format > FORMAT else newer[0]
         raise ModelError(f"The model in {folder} was made by a newer clinspan: it has {needs}. Upgrade clinspan.")
     checksums = msgspec.json.decode(content_of(_CHECKSUMS), type=dict[str, str])
-    description = msgspec.json.decode(checked(_DESCRIPTION), type=_Description)
+    try:
+        description = msgspec.json.decode(checked(_DESCRIPTION), type=_Description)
+    except msgspec.ValidationError as error:  # The checksum holds, so it is as it was written.
+        raise ModelError(f"The model in {folder} was made by a newer clinspan: {error}. Upgrade clinspan.") from None
     mentions = decode_terms(checked(_MENTIONS), folder / _MENTIONS)
     lists = [decode_terms(checked(name), folder / name) for name in map(_list_file, range(len(description.lists)))]
     recipes, reaches = [description.recipe, *description.recipe.voters], [description.reach, *description.voter_reaches]

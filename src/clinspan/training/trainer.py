@@ -1,6 +1,5 @@
 """From labelled notes to a model."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,9 +8,8 @@ from functools import partial
 import numpy as np
 import torch
 
-from clinspan.datasets.guards import warn_if_list_barely_matches
 from clinspan.document import Document, labels_in
-from clinspan.errors import ClinspanWarning, InputError
+from clinspan.errors import InputError
 from clinspan.features.embedding import Embedding
 from clinspan.features.layers import Layers
 from clinspan.recipes.schema import Recipe
@@ -25,11 +23,11 @@ from clinspan.training.export import export_graph
 from clinspan.training.fitting import Progress, fit
 from clinspan.training.lexicon import Lexicon, learn_mentions
 from clinspan.training.material import Material, check_recipe, require_in_layers, warn_of_unused
+from clinspan.training.notices import warn_of_changed_spans, warn_of_list, warn_of_similar_labels
 from clinspan.training.pretraining.classes import learn_classes
 from clinspan.training.starts import starting_embeddings
 
 MAX_LABELS = 100  # The decoder's time grows with the square of this.
-_PLACES_SHOWN = 5
 _NOTHING_MORE = Material()
 
 
@@ -94,9 +92,10 @@ def _train_one(
     learned = Lexicon(mentions, labels, corpus, np.ones(len(labels), np.bool_))
     listed = [Lexicon(terms, list_labels, corpus, None) for terms in lists]
     if warn:
-        _warn_of_changed_spans(corpus)
+        warn_of_similar_labels(labels)
+        warn_of_changed_spans(corpus)
         for terms, lexicon in zip(lists, listed if recipe.own_sources else (), strict=False):
-            _warn_of_list(terms.name, lexicon, labels, sum(len(document.text) for document in documents))
+            warn_of_list(terms.name, lexicon, labels, sum(len(document.text) for document in documents))
     text = np.concatenate([part.tokens.keys for part in (corpus, unlabelled) if part])
     classes = {method: learn_classes(method, text, random) for method in recipe.class_methods}
     examples = Examples(recipe, corpus, labels, list_labels, learned, listed, material.layers, classes, random)
@@ -145,27 +144,3 @@ def _torch_settings(seed: int, threads: int) -> Iterator[None]:
             yield
     finally:
         torch.set_num_threads(threads_before)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, ClinspanWarning, stacklevel=4)
-
-
-def _warn_of_changed_spans(corpus: Corpus) -> None:
-    if corpus.overlapping:
-        _warn(f"Spans that overlap another, and that training leaves out for the longer: {corpus.overlapping:,}.")
-    if corpus.cut:
-        shown = ", ".join(f"note {name} at {start}-{end}" for name, start, end in corpus.cut[:_PLACES_SHOWN])
-        _warn(
-            f"Spans that cut a token, and that training widens to whole tokens: {len(corpus.cut):,} ({shown}). "
-            "`clinspan check` lists them."
-        )
-
-
-def _warn_of_list(name: str, lexicon: Lexicon, labels: Sequence[str], characters: int) -> None:
-    warn_if_list_barely_matches(name, lexicon.match_count, characters)
-    if covered := [labels[number] for number in np.flatnonzero(lexicon.from_labels).tolist()]:
-        _warn(
-            f"{name} holds nearly every mention of {', '.join(covered)}, as if one was made from the other. So that "
-            "the model also finds what is not listed, training hides each term from a note that is its only source."
-        )

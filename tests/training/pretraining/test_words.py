@@ -33,7 +33,12 @@ def nearest_kinds(vectors):
 
 def test_window_ranking_brings_a_kind_together():
     torch.manual_seed(0)
-    assert nearest_kinds(window_ranking(np.tile(STREAM, 5), 20, 8)) == KINDS.tolist()
+    # With only five words of a kind, the scorer would learn them by heart.
+    stream = (np.random.default_rng(0).integers(200, size=(8000, 4)) + 200 * np.arange(4)).ravel()
+    vectors = window_ranking(stream, 800, 8)
+    centres = vectors.reshape(4, 200, 8).mean(1)
+    nearest = np.linalg.norm(vectors[:, None] - centres, axis=2).argmin(1)
+    assert (nearest == np.arange(800) // 200).mean() > 0.9
 
 
 def test_word2vec_brings_a_kind_together_and_repeats_itself():
