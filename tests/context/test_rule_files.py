@@ -12,26 +12,25 @@ section wound_care: wound care
 """
 
 
-def answers(path, marked, source, encoding="utf-8"):
+def answers(path, marked, source):
     note = marked(source)
-    Context([path], encoding).annotate([note])
+    Context([path]).annotate([note])
     return [(entity.assertion, entity.experiencer, entity.section) for entity in note.entities]
 
 
 @pytest.mark.parametrize(
-    ("content", "encoding"),
+    "content",
     [
-        (RULES, "utf-8"),
-        ("\ufeff" + RULES.replace("\n", "\r\n"), "utf-8"),
-        (RULES.replace("\n", " \t\r\r").upper(), "utf-8"),
-        (RULES.replace(": ", "：").replace("|", "｜").replace(" zilch", "\xa0zilch"), "gb18030"),
-        (RULES, "utf-16"),
+        RULES,
+        "\ufeff" + RULES.replace("\n", "\r\n"),
+        RULES.replace("\n", " \t\r\r").upper(),
+        RULES.replace(": ", "：").replace("|", "｜").replace(" zilch", "\xa0zilch"),
     ],
 )
-def test_rules_as_users_save_them(tmp_path, marked, content, encoding):
+def test_rules_as_users_save_them(tmp_path, marked, content):
     path = tmp_path / "ward.rules"
-    path.write_bytes(content.encode(encoding))
-    assert answers(path, marked, "Has zilch {a}, {b}.\nKindred: {c}\nWound care: no {d}", encoding) == [
+    path.write_bytes(content.encode())
+    assert answers(path, marked, "Has zilch {a}, {b}.\nKindred: {c}\nWound care: no {d}") == [
         ("absent", "patient", None),
         ("absent", "patient", None),
         ("present", "family", "family_history"),
@@ -74,7 +73,8 @@ def test_a_broken_line_is_refused_with_its_number_and_cause(tmp_path, line, caus
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (RULES.encode("gb18030"), "line 3: not utf-8 text.*--encoding"),
+        (RULES.encode("gb18030"), "line 3: not UTF-8"),
+        (RULES.encode("utf-16"), "line 1: not UTF-8"),
         ("stop: albeit".encode("utf-16-le"), "line 1: .*UTF-16"),
         (b"# nothing yet\n", "holds no rules"),
         (None, "Cannot read the rules file"),

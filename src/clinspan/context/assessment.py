@@ -99,12 +99,15 @@ def _negations() -> Hashes:
 
 
 class Context:
-    """The built-in English and Chinese rules, and those of `rule_files`, which win where they name the same phrase."""
+    """The built-in English and Chinese rules, and those of `rule_files`, which win where they name the same phrase.
+
+    Rules files are UTF-8, whatever the notes' `encoding`.
+    """
 
     def __init__(self, rule_files: Sequence[Path] = (), encoding: str = "utf-8") -> None:
         lists: dict[str, str] = {}
-        built_in = [rule for path in _BUILT_IN for rule in read_rules(path, "utf-8", lists)]
-        self._table, names = build_table([built_in, *(read_rules(Path(path), encoding, lists) for path in rule_files)])
+        built_in = [rule for path in _BUILT_IN for rule in read_rules(path, lists)]
+        self._table, names = build_table([built_in, *(read_rules(Path(path), lists) for path in rule_files)])
         self._section_names = np.array(names, object)
 
     def assess(self, tokens: Tokens, breaks: Bytes, firsts: Ints, ends: Ints) -> Findings:

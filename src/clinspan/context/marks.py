@@ -20,11 +20,13 @@ from clinspan.context.roles import (
     FULL_STOP,
     HEADER,
     IGNORED,
+    LIMIT,
     LINE,
     NOTE,
     OPEN_BRACKET,
     OPENER,
     PARAGRAPH,
+    PLACE,
     SEPARATOR,
 )
 from clinspan.text.hashing import EMPTY, extend
@@ -46,7 +48,7 @@ from clinspan.text.tokens import (
 # An entity's own words say nothing about it ("non-small cell"), though "allergic" may be tagged and still be a trigger.
 _SILENT_IN_ENTITY = (EFFECTS ^ ALLERGY) * (1 | 1 << BEHIND_SHIFT) | SEPARATOR | FULL_STOP | OPEN_BRACKET | CLOSE_BRACKET
 _NOTE_START = NOTE | PARAGRAPH | LINE | FULL_STOP
-_DOT, _COLON, _DASH, _COMMA, _APOSTROPHE = map(ord, ".:-,'")
+_DOT, _COLON, _DASH, _COMMA, _APOSTROPHE, _SQUARE_CLOSE = map(ord, ".:-,']")
 _HEADER_CLOSERS = tuple(map(ord, "]】)*_=>"))
 
 
@@ -65,6 +67,18 @@ def record(causes: Ints, entity: int, effects: int, trigger: int) -> None:
     for effect in range(EFFECT_COUNT):
         if effects >> effect & 1:
             causes[entity, effect] = trigger
+
+
+@kernel
+def is_place(marks: Marks, entity: int) -> bool:
+    """Whether an entity only says where another is not: "no calcification in the mass"."""
+    firsts, ends, roles, _ = marks
+    mark = entity - 1
+    while roles[mark] == OPENER and ends[mark] == firsts[mark + 1]:
+        mark -= 1
+    if not roles[mark] & PLACE or ends[mark] != firsts[mark + 1]:
+        return False
+    return bool(roles[mark - 1] & ENTITY or ends[mark] - firsts[mark] > 1)  # A lone word may be "not in pain".
 
 
 @kernel
@@ -112,7 +126,9 @@ def _is_inner_punctuation(tokens: Tokens, breaks: Bytes, token: int) -> bool:
         in_number = shapes[token + 1] == NUMBER and gaps[token + 1] == GLUED
         return bool(in_number or (symbol == _DOT and gaps[token - 1] >= NEW_LINE))
     initial = shapes[token - 1] < NUMBER and tokens.ends[token - 1] - tokens.starts[token - 1] == 1
-    return bool(symbol == _DOT and initial and breaks[token + 1] != SENTENCE_END)
+    # A de-identified name, as in **NAME[AAA B. CCC].
+    masked = token + 2 < len(gaps) and gaps[token + 2] == GLUED and _symbol(tokens, token + 2) == _SQUARE_CLOSE
+    return bool(symbol == _DOT and initial and (masked or breaks[token + 1] != SENTENCE_END))
 
 
 @kernel
@@ -173,6 +189,8 @@ def find_marks(tokens: Tokens, breaks: Bytes, firsts: Ints, ends: Ints, table: P
                 roles[count - 1] |= OPENER
             # Chinese has no spaces to show that 无痛 in 无痛经 is not the word meant.
             may_cut = found == IGNORED and shapes[last] != CHINESE and not entity_ends[token]
+            if entity_ends[last]:  # In "no weight change or fever", the change is what is denied.
+                found &= ~LIMIT
             if found and not (overlaps and (found & _SILENT_IN_ENTITY or (cuts_entity and not may_cut))):
                 role, section, end = found, 0, last + 1
 

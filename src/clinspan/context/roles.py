@@ -33,6 +33,7 @@ AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
     VERB,
     OPENER,
     ASIDE,
+    PLACE,
     LIMIT,
     RESUME,
     OVERRIDES_SECTION,
@@ -48,7 +49,7 @@ AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
     NEW_FINDING,
     OR_FOLLOWS,
     BARE_ITEM,
-) = (1 << n for n in range(3 * EFFECT_COUNT, 3 * EFFECT_COUNT + 33))
+) = (1 << n for n in range(3 * EFFECT_COUNT, 3 * EFFECT_COUNT + 34))
 SEPARATOR = COMMA | AND | OR
 
 EFFECT_NAMES = {
@@ -82,6 +83,7 @@ PLAIN_ROLES = {
     "verb": VERB,
     "opener": OPENER,
     "aside": ASIDE,
+    "place": PLACE,
     "limit": LIMIT,
     "resume": RESUME,
     "subheading": SUBHEADING,

@@ -34,10 +34,10 @@ class _BadLine(Exception):
     """The cause, to which the reader adds the place."""
 
 
-def read_rules(path: Path, encoding: str, lists: dict[str, str]) -> list[Rule]:
+def read_rules(path: Path, lists: dict[str, str]) -> list[Rule]:
     """The file's rules. `lists` holds the `$lists` of earlier files, and gains this file's."""
     rules = []
-    for number, line in enumerate(_read_text(path, encoding).split("\n"), 1):
+    for number, line in enumerate(_read_text(path).split("\n"), 1):
         line = unicodedata.normalize("NFKC", line)  # A Chinese keyboard types ：｜｛｝.
         if not (line := (_COMMENT.sub("", line) if "#" in line else line).strip()):
             continue
@@ -51,21 +51,20 @@ def read_rules(path: Path, encoding: str, lists: dict[str, str]) -> list[Rule]:
     return rules
 
 
-def _read_text(path: Path, encoding: str) -> str:
+def _read_text(path: Path) -> str:
+    """Always UTF-8. In the notes' encoding, say GB18030, a UTF-8 file could decode to nonsense with no error."""
     try:
-        return path.read_text(encoding=encoding).removeprefix("\ufeff")
+        return path.read_text(encoding="utf-8").removeprefix("\ufeff")
     except OSError as error:
         raise InputError(f"Cannot read the rules file {path}: {error.strerror}. Check its path.") from None
-    except LookupError:
-        raise InputError(f"There is no text encoding named {encoding!r}. Check --encoding.") from None
-    except UnicodeError as error:
-        line = f", line {error.object[: error.start].count(10) + 1}" if isinstance(error, UnicodeDecodeError) else ""
-        raise InputError(f"{path}{line}: not {encoding} text. Save it as UTF-8, or give its --encoding.") from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}: not UTF-8. Save it as UTF-8, whatever the notes' encoding.") from None
 
 
 def _parse(line: str, lists: dict[str, str]) -> Rule | None:
     if "\0" in line:
-        raise _BadLine("it holds NUL characters, as UTF-16 does. Save the file as UTF-8, or give its --encoding.")
+        raise _BadLine("it holds NUL characters, as UTF-16 does. Save the file as UTF-8.")
     head, colon, body = line.partition(":")
     if not colon:
         raise _BadLine("no colon. Write ROLE: PHRASE, such as `absent before: free from`, or start a comment with #.")

@@ -6,7 +6,7 @@ The method is ConText's (Harkema et al., 2009), with lists, clauses and asides a
 from clinspan.arrays import Bytes, Ints
 from clinspan.compiled import kernel
 from clinspan.context.lines import label_colon
-from clinspan.context.marks import Marks, record
+from clinspan.context.marks import Marks, is_place, record
 from clinspan.context.roles import (
     ABSENT,
     AHEAD,
@@ -73,6 +73,7 @@ def _govern(marks: Marks, trigger: int, effect: int, start: int, shapes: Bytes, 
     waiting = start == trigger  # No entity or separator has come yet.
     fresh = waiting  # Nor more than a word or so that the rules do not know: "does not appear to have".
     first_item, in_aside, lapsed = True, False, False
+    aside_lists = True  # "And" goes on with the aside: "on warfarin and aspirin", not "pain on exertion and cough".
     link, depth = ends[start], 0
     for mark in range(start + 1, len(roles)):
         role, distance = roles[mark], firsts[mark] - ends[mark - 1]
@@ -94,16 +95,16 @@ def _govern(marks: Marks, trigger: int, effect: int, start: int, shapes: Bytes, 
             spaced = chinese and gaps[firsts[mark]] == SPACED and distance == 0 and roles[mark - 1] & ENTITY
             if spaced and phrasal and firsts[mark + 1] > ends[mark]:  # The space is a comma: 无发热 咳嗽3天.
                 return 0
-            if not (lapsed or in_aside):
+            if not (lapsed or in_aside or (effect == ABSENT and is_place(marks, mark))):
                 record(causes, mark, effect, trigger)
-            link, waiting, fresh = ends[mark], False, False
+            link, waiting, fresh, aside_lists = ends[mark], False, False, in_aside
         elif role & SEPARATOR:
             comma_lists &= not roles[mark - 1] & LIST_END
             new_finding = phrasal and role & NEW_FINDING and not roles[trigger] & WHOLE_LIST
             if new_finding or not _passes(role, effect, takes_list, chinese, comma_lists):
                 return 0
-            comma_lists &= not role & OR
-            in_aside &= role & AND != 0
+            comma_lists &= not role & OR or effect == HYPOTHETICAL
+            in_aside &= role & AND != 0 and (aside_lists or not roles[trigger] & WHOLE_LIST)
             link, waiting, fresh, first_item = ends[mark], False, False, False
         elif role & COLON:
             if phrasal and not (distance == 0 and roles[mark - 1] & (AHEAD | IGNORED)):  # It ends another label.

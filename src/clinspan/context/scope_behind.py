@@ -2,8 +2,9 @@
 
 from clinspan.arrays import Bytes, Ints
 from clinspan.compiled import kernel
-from clinspan.context.marks import Marks, record
+from clinspan.context.marks import Marks, is_place, record
 from clinspan.context.roles import (
+    ABSENT,
     AHEAD,
     AND,
     ASIDE,
@@ -27,7 +28,7 @@ from clinspan.context.roles import (
 )
 from clinspan.text.tokens import CHINESE
 
-_REACH = 8  # The most tokens from one link of a scope (trigger, entity, separator) to the next.
+_REACH = 10  # The most tokens from one link of a scope (trigger, entity, separator) to the next.
 
 
 @kernel
@@ -89,5 +90,5 @@ def govern_behind(marks: Marks, shapes: Bytes, causes: Ints) -> None:
         else:
             start, end = _subject(marks, trigger, shapes)
         for mark in range(start, end):
-            if roles[mark] & ENTITY:
+            if roles[mark] & ENTITY and not (effects & ABSENT and is_place(marks, mark)):
                 record(causes, mark, effects, trigger)
