@@ -60,7 +60,8 @@ def test_a_stopped_run_leaves_the_earlier_model(
 
     model = shutil.copytree(tiny_model, tmp_path / "model")
     before = files(tmp_path)
-    monkeypatch.setattr("clinspan.training.trainer.export_graph", lambda *_, **__: b"")  # It takes seconds.
+    graph = (model / "network.onnx").read_bytes()
+    monkeypatch.setattr("clinspan.training.trainer.export_graph", lambda *_, **__: graph)  # It takes seconds.
     monkeypatch.setattr(step, fail)
     result = train(tiny_corpus, "-o", model)
     assert (result.code, result.err.splitlines()[-1]) == (1, said)

@@ -87,10 +87,11 @@ def test_a_model_holds_no_word_of_its_notes(trained, fixtures, tiny_corpus):
 
 
 def test_another_kind_of_recipe_on_one_note(tiny_recipe, save, tmp_path):
-    """BIO, no convolution and no lists; nested gold, and gold that cuts a token."""
+    """BIO, no convolution, no lists, and an input named as the output is; nested gold, and gold that cuts a token."""
     recipe = re.sub(r"\[inputs\.lists\].*?\n\n", "", tiny_recipe.read_text("utf-8"), flags=re.DOTALL)
     recipe = recipe.replace("BIOES", "BIO").replace("[1, 2]", "[]").replace("min_count = 2", "")
     recipe = recipe.replace("epochs = 30", "epochs = 1\nmin_steps = 150")
+    recipe = recipe.replace("inputs.spelling", "inputs.scores")
     gold = note("only", "左肺腺癌, headaches", (0, 4, "疾病"), (0, 2, "body"), (6, 14, "symptom"))
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     with pytest.warns(ClinspanWarning) as caught:

@@ -27,6 +27,9 @@ def export_graph(encoder: Encoder, recipe: Recipe) -> bytes:
             verbose=False,
         )
     assert program is not None
+    for value in (value for node in program.model.graph for value in node.outputs):
+        if value.name in recipe.inputs:  # A recipe may call an input "scores" or "add", as the exporter does its own.
+            value.name = f"{value.name}.result"
     ClearMetadataAndDocStringPass()(program.model)  # It holds stack traces, with this machine's paths.
     graph: bytes = program.model_proto.SerializeToString(deterministic=True)
     return graph

@@ -43,7 +43,8 @@ def train_and_save(
     from clinspan.training.trainer import train_model  # Imports torch.
 
     model = train_model(documents, recipe, lists, seed=seed, threads=threads, progress=progress)
-    report = score_tagger(dev, Tagger(model, UserLists())) if dev else None
+    tagger = Tagger(model, UserLists())  # A model that does not load must not replace one that does.
+    report = score_tagger(dev, tagger) if dev else None
     if report:
         model.training["dev"] = report.strict.micro.as_dict()
     save_model(model, folder)
