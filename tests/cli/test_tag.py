@@ -189,7 +189,8 @@ def test_an_ascii_locale_and_an_empty_home(process, tag, save, tiny_model, tmp_p
     assert list(home.iterdir()) == []
 
 
-def test_output_starts_before_input_ends_and_a_closed_pipe_is_quiet(process, tiny_model):
+def test_output_starts_before_input_ends_and_a_closed_pipe_is_quiet(process, tag, save, tiny_model):
+    tag(save("a.txt", "cough"))  # A first run would say that it compiles.
     run = process("tag", "-", "-m", tiny_model, "--no-context")
     run.stdin.write(b'{"text": "cough"}\n' * 1_000)
     run.stdin.flush()
