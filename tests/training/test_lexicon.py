@@ -1,4 +1,5 @@
 from clinspan import Document, Entity
+from clinspan.recipes.parts import RuleTokeniser
 from clinspan.terms.sources import TermRow
 from clinspan.terms.termlist import compile_terms
 from clinspan.training.corpus import align
@@ -9,7 +10,8 @@ MENTIONS = ["gout", "gout", "rash", "cough", "fever"]
 
 def visible(*terms):
     """The notes whose one mention training shows as listed."""
-    corpus = align([Document(0, text, [Entity(0, len(text), text, "problem")]) for text in MENTIONS], ["problem"])
+    notes = [Document(0, text, [Entity(0, len(text), text, "problem")]) for text in MENTIONS]
+    corpus = align(notes, ["problem"], RuleTokeniser(), [])
     listed = compile_terms([TermRow(term, "any", "", "", 0) for term in terms], "list")
     return [MENTIONS[token] for token in Lexicon(listed, ["any"], corpus, None).visible(corpus).firsts]
 

@@ -35,7 +35,7 @@ def context(
     from clinspan.formats.writing import open_writer
 
     notes = read_notes(inputs, reading.options(), keep_entities=True)
-    assessor = Context(rules or (), reading.encoding)
+    assessor = Context(rules or ())
     target = output_path(output, to)
     failed: list[str | int] = []
     written = entities = replaced = 0

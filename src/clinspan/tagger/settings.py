@@ -37,5 +37,5 @@ class TaggerSettings:
         )
 
     def build(self) -> Tagger:
-        context = Context(self.rules, self.term_options.encoding) if self.context else None
+        context = Context(self.rules) if self.context else None
         return Tagger(self.model, self.lists(), context, self.min_score)

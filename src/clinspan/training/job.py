@@ -46,11 +46,9 @@ def train_and_save(
     from clinspan.training.trainer import train_model  # Imports torch.
 
     model = train_model(documents, recipe, lists, material, seed=seed, threads=threads, progress=progress)
-    report = (
-        score_tagger(dev, Tagger(model, UserLists(layers=material.layers if model.layer_count else Layers())))
-        if dev
-        else None
-    )
+    # Built in any case: a model that does not load must not replace one that does.
+    tagger = Tagger(model, UserLists(layers=material.layers if model.layer_count else Layers()))
+    report = score_tagger(dev, tagger) if dev else None
     if report:
         model.training["dev"] = report.strict.micro.as_dict()
     save_model(model, folder)
