@@ -71,3 +71,45 @@ def test_output_starts_before_input_ends():
             process.stdin.write(b'{"id": %d, "text": "cough"}\n' % number)
             process.stdin.flush()
             assert json.loads(process.stdout.readline())["id"] == number
+
+
+def test_says_what_a_table_cannot_hold(command, save, tmp_path):
+    entity = {"start": 3, "end": 8, "label": "X", "triggers": [[0, 2]], "fragments": [[3, 4], [7, 8]], "side": "left"}
+    lines = [{"id": 1, "text": "no a b c", "entities": [entity]}, {"id": 2, "text": "well", "entities": []}]
+    result = command("convert", save("in.jsonl", "\n".join(map(json.dumps, lines))), "-o", tmp_path / "a.csv")
+    assert result.err.replace("Warning: ", "").replace("A table of entities cannot hold ", "").splitlines() == [
+        "the field `triggers`; entities that lost it: 1 (first: note 1).",
+        "the field `fragments`; entities that lost it: 1 (first: note 1).",
+        "the field `attributes`; entities that lost it: 1 (first: note 1).",
+        "the text around the entities; notes that lost it: 2 (first: note 1).",
+        "Notes with no entities, which have no row in the table: 1 (first: note 2).",
+        "Notes written: 2. Entities read: 1.",
+    ]
+
+
+def test_entity_rows_are_not_taken_for_notes(command, corpus, tmp_path):
+    command("convert", corpus, "-o", tmp_path / "a.csv")
+    result = command("convert", tmp_path / "a.csv")
+    assert (result.code, result.out) == (2, "")
+    assert "has one entity a row" in result.err
+
+
+def test_no_input_is_overwritten(command, save, tmp_path):
+    table = save("notes.csv", "id,text\n1,cough\n")
+    save("brat/a.txt", "cough"), save("brat/a.ann", "T1\tSign 0 5\tcough\n#1\tAnnotatorNotes T1\tdry\n")
+    for arguments in ([table, "-o", table], [tmp_path / "brat", "-o", tmp_path / "brat", "--to", "brat"]):
+        result = command("convert", *arguments)
+        assert (result.code, "is also an input" in result.err) == (2, True)
+    assert table.read_bytes() == b"id,text\n1,cough\n"
+
+
+def test_a_missing_column_stops_the_run_before_its_first_note(command, corpus, save):
+    result = command("convert", corpus, save("late.csv", "id,dictation\n1,cough\n"))
+    assert (result.code, result.out) == (2, "")
+    assert 'Its columns are "id", "dictation"' in result.err
+
+
+def test_made_up_ids_have_one_style_and_tell_folders_apart(command, save, tmp_path):
+    save("a/n.csv", "text\ncough\n"), save("b/n.csv", "text\nrash\n"), save("c/n.jsonl", '{"text": "well"}')
+    lines = command("convert", tmp_path).out.splitlines()
+    assert [json.loads(line)["id"] for line in lines] == ["a/n-1", "b/n-1", "c/n-1"]

@@ -8,19 +8,6 @@ from clinspan.formats.writing import open_writer
 
 
 @pytest.fixture
-def save(tmp_path):
-    """Write text as UTF-8, or bytes, with no change to line endings."""
-
-    def call(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return call
-
-
-@pytest.fixture
 def spans():
     """Read a corpus, and give each note's text and its (text, label) pairs."""
 

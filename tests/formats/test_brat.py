@@ -73,3 +73,51 @@ def test_the_configuration_declares_what_was_written(write, tmp_path):
     configuration = (tmp_path / "annotation.conf").read_text(encoding="utf-8")
     assert "[entities]\nSign\n" in configuration
     assert "assertion\tArg:<ENTITY>, Value:absent\n" in configuration
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "T1\tSign\t3\t8\tcough",
+        "T1\t\tSign  3 8\t\tcough\t",
+        " T1\tSign 3 8\tcough\tC0010200\t0.9",
+        "T1\tSign 3 8;8 8\tcough",
+    ],
+)
+def test_extra_tabs_and_columns(save, spans, line):
+    save("a.txt", "no cough")
+    assert spans(save("a.ann", line)) == [("no cough", [("cough", "Sign")])]
+
+
+def test_comments_equivalences_and_spans_of_no_width_are_counted(save, spans):
+    save("a.txt", "no cough")
+    with pytest.warns(ClinspanWarning) as caught:
+        found = spans(save("a.ann", "T1\tSign 3 8\tcough\n# checked\nT2\tGap 2 2\t\n*\tEquiv T1 T2\n*\tOR T1 T2\n"))
+    assert found == [("no cough", [("cough", "Sign")])]
+    assert [str(warning.message).partition(" (")[0] for warning in caught] == [
+        "brat spans of no width, left out: 1",
+        "brat relations, event arguments and comments, left out: 3",
+    ]
+
+
+def test_an_id_may_repeat_until_a_line_names_it(save, spans):
+    save("a.txt", "no cough")
+    lines = "T1\tCue 0 2\tno\nT1\tSign 3 8\tcough\n"
+    assert spans(save("a.ann", lines))[0][1] == [("no", "Cue"), ("cough", "Sign")]
+    with pytest.raises(InputError, match="line 3: several spans have the id"):
+        spans(save("a.ann", lines + "A1\tNegated T1\n"))
+
+
+def test_the_two_files_of_the_bionlp_tasks(save, tmp_path):
+    save("a.txt", "Listeria grew"), save("a.a1", "T1\tGerm 0 8\tListeria\n")
+    save("a.a2", "T2\tGrowth 9 13\tgrew\nN1\tNCBI_Taxonomy Annotation:T1 Referent:1637\n")
+    (note,) = read_corpus([tmp_path])
+    assert note.entities == [Entity(0, 8, "Listeria", "Germ", codes=["1637"]), Entity(9, 13, "grew", "Growth")]
+
+
+def test_texts_and_annotations_in_separate_folders(save, spans, tmp_path):
+    save("text/a.txt", "cough"), save("original/a.ann", "T1\tSign 0 5\tcough")
+    assert spans(tmp_path) == spans(tmp_path / "original", tmp_path / "text") == [("cough", [("cough", "Sign")])]
+    save("text/a.ann", "")
+    with pytest.raises(InputError, match=r"original.a\.ann: there is no a\.txt"):
+        spans(tmp_path)

@@ -1,10 +1,13 @@
 import gzip
 
+import numpy as np
 import pytest
 
 from clinspan.document import Document, Entity
 from clinspan.errors import InputError
-from clinspan.formats.reading import read_corpus
+from clinspan.formats.catalogue import TABLES, WRITABLE
+from clinspan.formats.options import ReadOptions
+from clinspan.formats.reading import read_corpus, read_notes
 from clinspan.formats.writing import open_writer
 
 NOTE = Document("a", "a rash", [Entity(2, 6, "rash", "X")])
@@ -52,3 +55,40 @@ def test_what_a_format_cannot_hold_is_counted(write, tmp_path):
         "line breaks and tabs; notes in which they became spaces: 1 (first: note 1).",
         "that nobody annotated a note; notes that now seem to have no entities: 1 (first: note 2).",
     ]
+
+
+@pytest.mark.filterwarnings("ignore:Tasks read from pre-annotations")
+@pytest.mark.parametrize("name", WRITABLE)
+def test_numpy_values_are_written_as_python_ones(write, tmp_path, name):
+    if name == "parquet":
+        pytest.importorskip("pyarrow")
+    entity = Entity(np.int64(2), np.int32(6), np.str_("rash"), np.str_("X"), score=np.float32(0.5))
+    meta = {np.str_("beds"): np.array([1, 2]), "day": np.datetime64("2024-02-01"), 3: np.True_}
+    write(tmp_path / "out", [Document(np.int64(7), np.str_("a rash"), [entity], meta)], name)
+    if name in TABLES:
+        (row,) = read_notes([tmp_path / "out"], ReadOptions(format=name, keep_columns=("start", "beds", "day", "3")))
+        assert (row.id, row.text, *row.meta.values()) == ("7", "rash", "2", "[1,2]", "2024-02-01", "true")
+    else:
+        (note,) = read_corpus([tmp_path / "out"])
+        assert (str(note.id), note.text, note.entities[0].start, note.entities[0].label) == ("7", "a rash", 2, "X")
+
+
+@pytest.mark.parametrize("name", ["jsonl", "brat", "bioc", "csv", "xlsx"])
+@pytest.mark.parametrize(
+    ("note", "message"),
+    [
+        (Document("a", "secret \ud83d"), "Note a: the text, at offset 7, holds half of a surrogate pair"),
+        (Document("\udc80", "secret"), r"Note \\udc80: an id, a label or meta holds half"),
+        (Document("a", "secret", meta={"key": object()}), "Note a: a value cannot be written: it is of type object"),
+    ],
+)
+def test_a_value_that_no_file_can_hold_is_refused(write, tmp_path, name, note, message):
+    with pytest.raises(InputError, match=message) as caught:
+        write(tmp_path / "out", [note], name)
+    assert "secret" not in str(caught.value)
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_entity_outside_its_note_is_refused(write, tmp_path):
+    with pytest.raises(InputError, match="Note a: the entity at 2-9 is empty or outside"):
+        write(tmp_path / "a.conll", [Document("a", "a rash", [Entity(2, 9, "rash", "X")])])

@@ -1,12 +1,12 @@
 """`clinspan convert`."""
 
-from pathlib import Path
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
 from clinspan.cli.console import progress, say
-from clinspan.cli.output import output_path
+from clinspan.cli.output import not_notes, output_path, refuse_to_overwrite
 from clinspan.cli.reading import ReadFlags
 from clinspan.document import FailedNote
 from clinspan.errors import ClinspanError, InputError
@@ -27,10 +27,12 @@ def convert(
     from clinspan.formats.reading import read_notes
     from clinspan.formats.writing import open_writer
 
-    notes = read_notes(inputs, reading.options(), keep_entities=True)
-    target = output_path(output, to)
+    options, target = reading.options(), output_path(output, to)
+    if target:
+        refuse_to_overwrite(target, inputs, ())
+    notes = read_notes(inputs, replace(options, skipped=not_notes(target, inputs, ())), keep_entities=True)
     written = entities = failed = 0
-    with open_writer(target, to) as writer, progress("Converting", "notes") as report:
+    with open_writer(target, to, every_loss=True) as writer, progress("Converting", "notes") as report:
         for note in notes:
             if isinstance(note, FailedNote):
                 failed += 1
@@ -42,8 +44,6 @@ def convert(
         # Raised inside the block, so that an earlier output stays.
         if not written:
             raise InputError(f"{', '.join(inputs)}: no note could be read, so nothing was written. Check the input.")
-        if failed and target and any(Path(path).resolve() == target.resolve() for path in inputs):
-            raise InputError(f"{target} is also the input, and would lose its failed notes. Write to another place.")
     say(f"Notes written: {written:,}. Entities read: {entities:,}.")
     if failed:
         raise ClinspanError(f"Notes that failed and are not in the output: {failed:,}. Each is named above.")

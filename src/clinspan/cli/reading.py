@@ -11,8 +11,8 @@ from clinspan.formats.catalogue import FORMATS
 from clinspan.formats.options import ReadOptions
 
 
-def _option(flag: str, metavar: str, description: str) -> OptionInfo:
-    option: OptionInfo = typer.Option(flag, metavar=metavar, help=description, rich_help_panel="Reading")
+def _option(flag: str, metavar: str, description: str, min: int | None = None) -> OptionInfo:
+    option: OptionInfo = typer.Option(flag, metavar=metavar, help=description, min=min, rich_help_panel="Reading")
     return option
 
 
@@ -34,6 +34,9 @@ class ReadFlags:
         str | None, _option("--line-column", "NAME", "The column that numbers the rows of a split note.")
     ] = None
     sheet: Annotated[str | None, _option("--sheet", "NAME", "The workbook's sheet.")] = None
+    tag_column: Annotated[
+        int | None, _option("--tag-column", "N", "The CoNLL column to read tags from, counted from 1.", min=1)
+    ] = None
 
     def options(self) -> ReadOptions:
         return ReadOptions(
@@ -45,6 +48,7 @@ class ReadFlags:
             keep_columns=tuple(self.keep_columns or ()),
             line_column=self.line_column,
             sheet=self.sheet,
+            tag_column=self.tag_column,
         )
 
     def _label_map(self) -> dict[str, str]:

@@ -13,8 +13,9 @@ from clinspan.formats.source import Source
 from clinspan.formats.spans import Claim, Range, checked_entities, claim, in_text_order, ranges_of
 from clinspan.formats.tally import Tally
 
-_LINE = re.compile(r"([TERAMN#*]\S*(?=\t)|[TERAMN#]\d+(?= )|\*(?= ))[\t ]+(.*)")
-_SPAN = re.compile(r"([^\t]+?) (\d{1,9} \d{1,9}(?: ?; ?\d{1,9} \d{1,9})*)(?: *\t(.*)| +([^\t]*)|)", re.DOTALL)
+_LINE = re.compile(r"[\t ]*([TERAMN#*]\S*(?=\t)|[TERAMN#]\d+(?= )|[*#](?= ))[\t ]+(.*)")
+_RANGE = r"\d{1,9}[\t ]+\d{1,9}"
+_SPAN = re.compile(rf"([^\t]*?[^\t ])[\t ]+({_RANGE}(?: ?; ?{_RANGE})*)(?: *\t+(.*)| +([^\t]*)|)", re.DOTALL)
 _WITHIN_LINE = re.compile(f"[^{LINE_BREAKS}]+")
 _NO_DATABASE = "Code:"  # brat wants DATABASE:ID.
 
@@ -24,18 +25,21 @@ def read(source: Source) -> Iterator[Document]:
     if not source.companions:
         yield Document(source.name, text, annotated=False)
         return
-    annotations = source.beside(source.companions[0])
-    lines = _annotation_lines(annotations)
+    lines = [line for path in source.companions for line in _annotation_lines(source.beside(path))]
     if not lines:
-        source.tally.add("Empty .ann files, read as notes with no entities", str(annotations))
-    claims: dict[str, Claim] = {}
+        source.tally.add("Empty .ann files, read as notes with no entities", str(source.companions[0]))
+    claims: list[Claim] = []
+    spans: defaultdict[str, list[Entity]] = defaultdict(list)
     for name, body, place in lines:
-        if name[0] == "T":
-            if name in claims:
-                raise InputError(f"{place}: this span's id is used twice. Give each span its own.")
-            claims[name] = _span(body, place)
-    _attach(lines, {name: entity for name, (entity, _) in claims.items()}, source.tally)
-    entities = checked_entities(text, list(claims.values()), source.tally)
+        if name[0] != "T":
+            continue
+        if stated := _span(body, place):
+            claims.append(stated)
+            spans[name].append(stated.entity)
+        else:
+            source.tally.add("brat spans of no width, left out", place)
+    _attach(lines, spans, source.tally)
+    entities = checked_entities(text, claims, source.tally)
     for entity in entities:
         _join_lines(entity, text)
     yield Document(source.name, text, in_text_order(entities))
@@ -57,15 +61,19 @@ def _annotation_lines(annotations: Source) -> list[tuple[str, str, str]]:
     return lines
 
 
-def _span(body: str, place: str) -> Claim:
+def _span(body: str, place: str) -> Claim | None:
     match = _SPAN.fullmatch(body)
     if not match:
         raise InputError(f"{place}: expected `T1<tab>LABEL START END<tab>TEXT`. Correct or remove the line.")
     ranges = [(int(start), int(end)) for start, end in map(str.split, match[2].split(";"))]
-    return claim(ranges, match[3] or match[4] or "", match[1], place)
+    quote, length = match[3] or match[4] or "", sum(end - start + 1 for start, end in ranges) - 1
+    if quote[length : length + 1] == "\t":  # Some corpora add columns after the quotation.
+        quote = quote[:length]
+    filled = [(start, end) for start, end in ranges if start != end]
+    return claim(filled or ranges, quote, match[1], place) if filled or quote.strip() else None
 
 
-def _attach(lines: list[tuple[str, str, str]], spans: dict[str, Entity], tally: Tally) -> None:
+def _attach(lines: list[tuple[str, str, str]], spans: dict[str, list[Entity]], tally: Tally) -> None:
     """Give spans their attributes and codes. Those of an event go to its trigger."""
     triggers = {name: body.split()[0].rpartition(":")[2] for name, body, _ in lines if name[0] == "E" and body.strip()}
     attributes: defaultdict[str, dict[str, Any]] = defaultdict(dict)
@@ -74,17 +82,21 @@ def _attach(lines: list[tuple[str, str, str]], spans: dict[str, Entity], tally: 
         if name[0] in "AMN":
             if len(words) < (3 if name[0] == "N" else 2):
                 raise InputError(f"{place}: expected a name, a span's id and a value. Correct or remove the line.")
-            target = triggers.get(words[1], words[1])
+            named = words[1].removeprefix("Annotation:")  # The BioNLP tasks name a code's two arguments.
+            target = triggers.get(named, named)
             if target not in spans:
                 tally.add("brat attributes and codes that belong to no span, left out", place)
+            elif len(spans[target]) > 1:
+                raise InputError(f"{place}: several spans have the id that this line names. Give each span its own.")
             elif name[0] == "N":
-                spans[target].codes = [*(spans[target].codes or []), words[2].strip().removeprefix(_NO_DATABASE)]
+                code = words[2].strip().removeprefix("Referent:").removeprefix(_NO_DATABASE)
+                spans[target][0].codes = [*(spans[target][0].codes or []), code]
             else:
                 attributes[target][words[0]] = words[2].strip() if len(words) > 2 else True
         elif name[0] in "R*#" or (name[0] == "E" and len(words) > 1):
             tally.add("brat relations, event arguments and comments, left out", place)
     for target, values in attributes.items():
-        set_attributes(spans[target], values)
+        set_attributes(spans[target][0], values)
 
 
 def _join_lines(entity: Entity, text: str) -> None:

@@ -65,6 +65,8 @@ def check_usable(source: Source, name: str) -> None:
             source.check_decoded(head, 1)
         if name == "jsonl" and not source.is_pipe:
             _check_text_key(source, head)
+    if name in TABLES:
+        load(FORMATS[name].reader).check_columns(source, name)
 
 
 def _check_text_key(source: Source, head: str) -> None:

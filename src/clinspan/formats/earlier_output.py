@@ -7,9 +7,7 @@ import msgspec
 
 from clinspan.errors import InputError
 from clinspan.formats.catalogue import TABLES, format_of_extension
-from clinspan.formats.options import ReadOptions
-from clinspan.formats.source import Source, extension
-from clinspan.formats.tally import Tally
+from clinspan.formats.source import extension, read_lines
 
 _LINES_CHECKED = 1_000
 _FIRST_COLUMNS = ["id", "start", "end", "text", "label", "score", "source"]
@@ -38,7 +36,7 @@ def is_earlier_output(path: Path) -> bool:
 
             with open_table(path, kind, Column("", "score"), [], encoding="utf-8") as table:
                 return list(table.header.names[: len(_FIRST_COLUMNS)]) == _FIRST_COLUMNS
-        for _, line in islice(Source(path, path.name, ReadOptions(), False, Tally()).lines(), _LINES_CHECKED):
+        for line in islice(read_lines(path, "utf-8"), _LINES_CHECKED):
             msgspec.json.decode(line, type=_Note)
     except (InputError, msgspec.DecodeError, RecursionError):
         return False

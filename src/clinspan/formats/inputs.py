@@ -101,7 +101,7 @@ def _is_one_of(path: Path, identities: Sequence[os.stat_result]) -> bool:
 def _note_name(relative: Path) -> str:
     if relative.suffix.lower() == ".gz":
         relative = relative.with_suffix("")
-    if format_of_extension(relative.suffix.lower()) or relative.suffix in (".ann", ".con", ".ast"):
+    if format_of_extension(relative.suffix.lower()) or relative.suffix in (".ann", ".a1", ".a2", ".con", ".ast"):
         relative = relative.with_suffix("")
     return relative.as_posix().removesuffix(".txtoriginal").encode(errors="backslashreplace").decode()
 

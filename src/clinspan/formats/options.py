@@ -14,6 +14,7 @@ class ReadOptions:
     label_map: Mapping[str, str] = field(default_factory=dict)
     skipped: tuple[os.stat_result, ...] = ()  # Files and folders to pass over in a folder, such as the output.
     gold_texts: Mapping[str, str] | None = None  # By id, for predictions that were written without their text.
+    tag_column: int | None = None  # From 1, for CoNLL with several columns of tags.
     # For tables of notes.
     text_column: str | None = None
     id_column: str | None = None

@@ -9,8 +9,9 @@ from clinspan.errors import InputError
 from clinspan.formats import ccks2017
 from clinspan.formats.source import Source
 
-# The folders in which i2b2 keeps each kind of file, side by side.
-_I2B2_FOLDERS = {".txt": ("txt",), ".con": ("concept", "concepts", "con"), ".ast": ("ast",)}
+# The folders in which corpora keep each kind of file, side by side.
+_FOLDERS = {".txt": ("txt", "text"), ".ann": ("ann",), ".con": ("concept", "concepts", "con"), ".ast": ("ast",)}
+_ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2", ".con", ".ast")
 
 
 class Pairing:
@@ -29,14 +30,14 @@ class Pairing:
         """The file to read when given `path`: itself, the text that it annotates, or None if that is read anyway."""
         if path in self._label_tables:
             return None
-        if path.suffix == ".ann":
-            text = _existing(path.with_suffix(".txt"))
-        elif path.suffix in (".con", ".ast"):
-            text = self._i2b2_file(path, ".txt")
+        if path.suffix in _ANNOTATION_SUFFIXES:
+            text = self._partner(path, ".txt")
         elif path.suffix != ".txt" or not (text := _existing(path.with_name(path.stem + ccks2017.TEXT_ENDING))):
             return path
         if text is None:
             raise InputError(f"{path}: there is no {path.stem}.txt for these annotations. Put it beside them.")
+        if path.suffix == ".ann" and (self._partner(text, ".ann") or path).absolute() != path.absolute():
+            raise InputError(f"{path}: {text} has other annotations beside it. Give these their own copy of the text.")
         if text.absolute() in self._given:
             return None
         self._given.add(text.absolute())
@@ -49,9 +50,10 @@ class Pairing:
             return "ccks2017", (labels,) if labels else tuple(self._label_tables)
         if text.suffix != ".txt":
             return None
+        standoff = self._partner(text, ".ann")
         candidates = {
-            "brat": [_existing(text.with_suffix(".ann"))],
-            "i2b2": [self._i2b2_file(text, suffix) for suffix in (".con", ".ast")],
+            "brat": [standoff] if standoff else [self._partner(text, suffix) for suffix in (".a1", ".a2")],
+            "i2b2": [self._partner(text, suffix) for suffix in (".con", ".ast")],
         }
         found = [
             (name, tuple(filter(None, files)))
@@ -62,13 +64,13 @@ class Pairing:
             raise InputError(f"{text}: it has both brat and i2b2 annotations. Choose with --from brat or --from i2b2.")
         return found[0] if found else None
 
-    def _i2b2_file(self, path: Path, suffix: str) -> Path | None:
+    def _partner(self, path: Path, suffix: str) -> Path | None:
         name = path.stem + suffix
         if beside := _existing(path.with_name(name)):
             return beside
         folder = path.absolute().parent
-        if folder.name in _I2B2_FOLDERS[path.suffix]:
-            for sibling in _I2B2_FOLDERS[suffix]:
+        if folder.name in _FOLDERS.get(path.suffix, ()):
+            for sibling in _FOLDERS.get(suffix, ()):
                 if found := _existing(folder.with_name(sibling) / name):
                     return found
         # Anywhere else among the inputs, the name has to be the only one of its kind.

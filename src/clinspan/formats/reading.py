@@ -9,7 +9,7 @@ from clinspan.errors import InputError
 from clinspan.formats.catalogue import FORMATS, TABLES, checked_name, load
 from clinspan.formats.inputs import Input, find_inputs
 from clinspan.formats.options import ReadOptions
-from clinspan.formats.source import Source
+from clinspan.formats.source import Source, check_encoding
 from clinspan.formats.tally import Tally
 
 _DEFAULTS = ReadOptions()
@@ -25,10 +25,7 @@ def read_notes(
     """
     if isinstance(sources, str | Path):
         sources = [sources]
-    try:
-        "".encode(options.encoding)
-    except (LookupError, ValueError):
-        raise InputError(f"--encoding {options.encoding} is not known. Try utf-8, gb18030, cp1252 or utf-16.") from None
+    check_encoding(options.encoding)
     if options.format:
         options = replace(options, format=checked_name(options.format, "--from", tuple(FORMATS)))
     tally = Tally()
@@ -83,9 +80,7 @@ def _read_all(inputs: Iterator[Input | FailedNote], tally: Tally) -> Iterator[Do
 
 def _read(source: Source, name: str) -> Iterator[Document | FailedNote]:
     reader = load(FORMATS[name].reader)
-    notes: Iterator[Document | FailedNote] = (
-        reader.read_table_notes(source.path, name, source.options) if name in TABLES else reader.read(source)
-    )
+    notes: Iterator[Document | FailedNote] = reader.read(source, name) if name in TABLES else reader.read(source)
     return notes
 
 

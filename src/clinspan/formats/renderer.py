@@ -1,4 +1,4 @@
-"""What the writer of an annotation format provides."""
+"""What the writer of an annotation format or a table provides."""
 
 import re
 from typing import ClassVar
@@ -17,7 +17,7 @@ def on_one_line(text: str) -> str:
 class Renderer:
     title: ClassVar[str]
     # The optional fields of Entity and Document that the format has a place for.
-    holds: ClassVar[frozenset[str]]
+    holds: frozenset[str]
 
     def __init__(self, tally: Tally) -> None:
         self._tally = tally

@@ -5,7 +5,7 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -32,6 +32,13 @@ def extension(path: Path) -> str:
 
 def is_undecoded(text: str) -> bool:
     return _UNDECODED.search(text) is not None
+
+
+def check_encoding(name: str) -> None:
+    try:
+        "".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"--encoding {name} is not known. Try utf-8, gb18030, cp1252 or utf-16.") from None
 
 
 def check_length(text: str, place: str) -> None:
@@ -147,3 +154,13 @@ class Source:
             raise InputError(f"{self}: the gzip data is damaged or cut short. Copy or compress it again.") from None
         except OSError as error:
             raise InputError(f"{self}: cannot be read: {error.strerror}. Check the file and its permissions.") from None
+
+
+def read_lines(path: Path, encoding: str) -> Generator[str]:
+    """The lines of a table or a term list, with their endings."""
+    check_encoding(encoding)
+    source = Source(path, path.name, ReadOptions(encoding=encoding), keep_entities=False, tally=Tally())
+    for number, line in source.unchecked_lines():
+        # NULs at the start mean UTF-16. Later on, one is a stray character that a record system let through.
+        source.check_decoded(line if number == 1 or line[0] == "\0" else line.replace("\0", ""), number)
+        yield line

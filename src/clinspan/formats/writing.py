@@ -1,19 +1,17 @@
 """Write notes to a file, a folder or standard output, and tell what the format could not hold."""
 
-import gzip
-import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from io import BufferedIOBase
+from contextlib import contextmanager
 from itertools import chain, repeat
 from pathlib import Path
 from typing import Protocol
 
-from clinspan.atomic import replacing_file
 from clinspan.document import Document, Entity
 from clinspan.errors import InputError
 from clinspan.formats.catalogue import FORMATS, TABLES, WRITABLE, checked_name, format_of_extension, load
+from clinspan.formats.destination import open_destination
 from clinspan.formats.json import jsonl
+from clinspan.formats.plain_values import with_plain_values
 from clinspan.formats.renderer import FileRenderer, FolderRenderer, Renderer
 from clinspan.formats.source import extension
 from clinspan.formats.tally import Tally
@@ -34,37 +32,48 @@ class _FunctionWriter:
 
 
 @contextmanager
-def open_writer(target: Path | None, format: str | None = None, *, include_text: bool = True) -> Iterator[Writer]:
+def open_writer(
+    target: Path | None, format: str | None = None, *, include_text: bool = True, every_loss: bool = False
+) -> Iterator[Writer]:
     """Yield a writer to `target`, or to standard output if it is None. `format` defaults to the extension's.
 
     The target is replaced only if the block ends without an error. What the format cannot hold is counted, and told
-    by `ClinspanWarning` at the end.
+    by `ClinspanWarning` at the end. Whoever asks for a table of entities does not expect the notes' text or triggers
+    in it, so those are told only with `every_loss`.
     """
     name = checked_name(format, "--to", WRITABLE) if format else _format_of(target)
-    module = load(FORMATS[name].writer or "")
-    if name in TABLES:
-        with module.open_table_writer(target, name) as table:
-            yield table
-    elif name == "jsonl":
+    if name == "jsonl":
         with _open_bytes(target) as send:
-            yield _FunctionWriter(lambda documents: send(jsonl.encode(documents, include_text)))
-    elif not include_text:
+            yield _FunctionWriter(lambda documents: send(_json_lines(documents, include_text)))
+        return
+    module, tally = load(FORMATS[name].writer or ""), Tally()
+    if name in TABLES:
+        renderer = module.Writer(tally, every_loss)
+        opened = module.open_entity_table(target, name, renderer)
+    elif include_text:
+        renderer = module.Writer(tally)
+        is_folder = isinstance(renderer, FolderRenderer)
+        opened = _open_folder(target, renderer, tally) if is_folder else _open_file(target, renderer)
+    else:
         raise InputError(
             f"{name} cannot be written without the notes' text. Drop --no-text, or write JSONL or a table."
         )
-    else:
-        tally = Tally()
-        renderer = module.Writer(tally)
-        is_folder = isinstance(renderer, FolderRenderer)
-        with _open_folder(target, renderer, tally) if is_folder else _open_file(target, renderer) as add:
+    with opened as add:
 
-            def write(documents: Sequence[Document]) -> None:
-                for document in documents:
-                    _count_lost_fields(document, renderer)
-                    add(document)
+        def write(documents: Sequence[Document]) -> None:
+            for document in map(with_plain_values, documents):
+                _count_lost_fields(document, renderer)
+                add(document)
 
-            yield _FunctionWriter(write)
-        tally.warn()
+        yield _FunctionWriter(write)
+    tally.warn()
+
+
+def _json_lines(documents: Sequence[Document], include_text: bool) -> bytes:
+    try:
+        return jsonl.encode(documents, include_text)
+    except (TypeError, UnicodeEncodeError, RecursionError):  # Rare, so tagging does not pay for a copy of each note.
+        return jsonl.encode(list(map(with_plain_values, documents)), include_text)
 
 
 def _format_of(target: Path | None) -> str:
@@ -98,21 +107,14 @@ def _count_lost_fields(document: Document, renderer: Renderer) -> None:
 
 @contextmanager
 def _open_bytes(target: Path | None) -> Iterator[Callable[[bytes], object]]:
-    if target is None:
-        sys.stdout.flush()
+    with open_destination(target) as stream:
 
         def send(data: bytes) -> None:
-            sys.stdout.buffer.write(data)
-            sys.stdout.buffer.flush()
+            stream.write(data)
+            if target is None:  # The next program in a pipe may be waiting.
+                stream.flush()
 
         yield send
-        return
-    with replacing_file(target) as draft, draft.open("wb") as file, ExitStack() as stack:
-        stream: BufferedIOBase = file
-        if target.suffix.lower() == ".gz":
-            # No name and no time in the header, so that the same notes give the same bytes.
-            stream = stack.enter_context(gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0))
-        yield stream.write
 
 
 @contextmanager

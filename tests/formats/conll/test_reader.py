@@ -60,3 +60,60 @@ def test_a_line_with_no_tag_is_refused(save, spans):
 def test_tags_alone_are_refused(save, spans):
     with pytest.raises(InputError, match="line 1: there are tags but no tokens"):
         spans(save("a.conll", "O\nB-X\nO\n"))
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{number}\t{token}\t{tag}\t-\t-",
+        "{token} _ _ {tag}",
+        "{token} NN O {tag}",
+        "{token}\t{tag}\tO\tO",
+        "{token}\tNN\t{tag}\tB-NP",
+        "{tag}\t{number}\t9{number}\t{token}\tlemma\tNN\tB-NP",
+        "note7\t{number}\t{token}\t{tag}",
+        "1-{number}\t{number}-9\t{token}\t{tag}\t",
+        "\t{token}\t\t{tag}\t\t",
+    ],
+)
+def test_the_columns_of_published_corpora(save, spans, row):
+    pairs = enumerate([("no", "O"), ("dry", "B-X"), ("cough", "I-X"), ("on", "O"), ("3", "O"), ("May", "O")], 1)
+    content = "\n".join(row.format(number=number, token=token, tag=tag) for number, (token, tag) in pairs)
+    assert spans(save("a.txt", content)) == [("no dry cough on 3 May", [("dry cough", "X")])]
+
+
+def test_of_several_tag_columns_the_first_is_read_and_another_can_be_chosen(save, spans):
+    path = save("a.tsv", "#\tsource\t[2009]\n1\tleft\tB-Dx\tB-Body\n2\tpain\tI-Dx\tO\n3\t.\tO\tO\n")
+    with pytest.warns(ClinspanWarning, match=r"read from column 3 \(--tag-column"):
+        assert spans(path) == [("left pain .", [("left pain", "Dx")])]
+    assert spans(path, tag_column=4) == [("left pain .", [("left", "Body")])]
+    with pytest.raises(InputError, match="no column 5"):
+        spans(path, tag_column=5)
+
+
+def test_word_boundaries_are_not_entities(save, spans):
+    assert spans(save("a.txt", "无 S O\n头 B B-X\n痛 E I-X\n\n" * 20))[0] == ("无头痛", [("头痛", "X")])
+
+
+def test_of_joined_tags_the_first_is_read(save, spans):
+    with pytest.warns(ClinspanWarning, match="several tags joined by .*: 1"):
+        assert spans(save("a.txt", "left\tB-Dx|U-Body\npain\tL-Dx\n"))[0][1] == [("left pain", "Dx")]
+
+
+def test_labels_with_no_prefix(save, spans):
+    path = save("a.tsv", "has\tO\ndry\tSign\ncough\tSign\nand\tO\nno\tO\nmore\tO\n")
+    assert spans(path) == [("has dry cough and no more", [("dry cough", "Sign")])]
+
+
+@pytest.mark.parametrize("content", ["on O\nvitamin B B-X\n. O\n", "on\tO\nvitamin B\tB-X\tC0042849\n.\tO\n"])
+def test_a_line_with_more_fields_than_the_others(save, spans, content):
+    assert spans(save("a.conll", content)) == [("on vitamin B .", [("vitamin B", "X")])]
+
+
+@pytest.mark.parametrize(
+    ("marker", "name"), [("###MEDLINE:{}\n", "MEDLINE:1"), ("# newdoc id = d{}", "d1"), ("# doc_id = {}", "1")]
+)
+def test_other_markers_of_a_note(save, marker, name):
+    content = "".join(f"{marker.format(n)}\n# on vitamin B\nrash B-X\n\n#2 O\n\n" for n in (1, 2))
+    first, second = read_corpus([save("a.txt", content)])
+    assert (first.id, first.text, second.text, len(second.entities)) == (name, "rash\n#2", "rash\n#2", 1)

@@ -2,7 +2,7 @@ import pytest
 import xlsxwriter
 
 from clinspan.formats.options import ReadOptions
-from clinspan.formats.tables.notes import read_table_notes
+from clinspan.formats.reading import read_notes
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def read_csv(tmp_path):
     def read(content, kind="csv", **options):
         path = tmp_path / f"notes.{kind}"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read_table_notes(path, kind, ReadOptions(**options)))
+        return list(read_notes([path], ReadOptions(**options)))
 
     return read
 

@@ -7,9 +7,9 @@ import pytest
 from clinspan.document import Document, Entity
 from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.options import ReadOptions
+from clinspan.formats.reading import read_notes
 from clinspan.formats.tables import sinks
-from clinspan.formats.tables.entity_rows import open_table_writer
-from clinspan.formats.tables.notes import read_table_notes
+from clinspan.formats.writing import open_writer
 
 KINDS = ["csv", "tsv", "xlsx", "parquet"]
 FORMULAS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "{=1}"]
@@ -22,7 +22,7 @@ def note(text, note_id="007", **meta):
 def write(path, kind, *batches):
     if kind == "parquet":
         pytest.importorskip("pyarrow")
-    with open_table_writer(path, kind) as writer:
+    with open_writer(path, kind) as writer:
         for batch in batches:
             writer.write(batch)
     return path
@@ -32,16 +32,18 @@ def write(path, kind, *batches):
 def test_rows_read_back_the_same(tmp_path, kind):
     texts = ['头痛,"重"\r\n😷', "<r><t>a</t> & b</r>", "bell\x07", "https://example.org", "0012"]
     notes = [note(text, mrn="0042", label=[1]) for text in texts]
-    path = write(tmp_path / f"out.{kind}", kind, [], notes[:2], [Document("none", "Well.")], notes[2:])
+    with pytest.warns(ClinspanWarning, match=r"no row in the table: 1 \(first: note none\)"):
+        path = write(tmp_path / f"out.{kind}", kind, [], notes[:2], [Document("none", "Well.")], notes[2:])
     kept = ("start", "end", "label", "score", "codes", "mrn", "meta_label")
-    rows = list(read_table_notes(path, kind, ReadOptions(id_column="end", keep_columns=("id", *kept))))
+    rows = list(read_notes([path], ReadOptions(id_column="end", keep_columns=("id", *kept))))
     assert [row.text for row in rows] == texts
     assert list(rows[0].meta.values()) == ["007", "0", "9", "症状", "0.5", "R51|R52", "0042", "[1]"]
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_notes_give_a_header(tmp_path, kind):
-    assert list(read_table_notes(write(tmp_path / f"out.{kind}", kind), kind, ReadOptions())) == []
+    with pytest.warns(ClinspanWarning, match="Inputs that hold no notes"):
+        assert list(read_notes([write(tmp_path / f"out.{kind}", kind)])) == []
 
 
 def test_csv_has_a_bom_and_no_formula(tmp_path):
@@ -71,14 +73,14 @@ def test_standard_output_and_gzip(tmp_path, capfdbinary):
     write(None, "tsv", [note("头痛")])
     assert capfdbinary.readouterr().out.decode().splitlines()[1].startswith("007\t0\t2\t头痛\t症状\t0.5")
     path = write(tmp_path / "out.csv.gz", "csv", [note("头痛")])
-    assert next(read_table_notes(path, "csv", ReadOptions())).text == "头痛"
+    assert next(read_notes([path])).text == "头痛"
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_failure_leaves_the_old_file(tmp_path, kind):
     path = write(tmp_path / f"out.{kind}", kind, [note("old")])
     before = path.read_bytes()
-    with pytest.raises(KeyboardInterrupt), open_table_writer(path, kind) as writer:
+    with pytest.raises(KeyboardInterrupt), open_writer(path, kind) as writer:
         writer.write([note("new")])
         raise KeyboardInterrupt
     assert path.read_bytes() == before
@@ -93,6 +95,13 @@ def test_what_a_sheet_cannot_hold_is_refused(tmp_path, monkeypatch):
         write(tmp_path / "out.xlsx", "xlsx", [note("a")] * 3)
 
 
-def test_meta_that_comes_late_is_pointed_out(tmp_path):
-    with pytest.warns(ClinspanWarning, match="ward"):
-        write(tmp_path / "out.csv", "csv", [note("a")], [note("b", ward="3")])
+def test_the_first_thousand_notes_give_the_columns_and_later_meta_is_counted(tmp_path):
+    batches = [note("a")] * 999, [note("b", ward="3")], [note("c", "late", ward="4", bed="1")]
+    with pytest.warns(ClinspanWarning, match=r"notes that lost some: 1 \(first: note late\)"):
+        lines = write(tmp_path / "out.csv", "csv", *batches).read_text(encoding="utf-8").splitlines()
+    assert [line.rpartition(",")[2] for line in (lines[0], *lines[-3:])] == ["ward", "", "3", "4"]
+
+
+def test_text_and_triggers_are_left_out_without_a_word_unless_asked(tmp_path, recwarn):
+    write(tmp_path / "out.csv", "csv", [Document(1, "no rash", [Entity(3, 7, "rash", "X", triggers=[(0, 2)])])])
+    assert not recwarn.list

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.options import ReadOptions
-from clinspan.formats.tables.notes import read_table_notes
+from clinspan.formats.reading import read_notes
 
 ROWS = [["007", 'Fever, "mild";\r\nno cough.'], ["008", "患者头痛 😷"], ["009", ""]]
 
@@ -68,9 +68,9 @@ def test_kept_columns_go_to_meta_and_notes_are_not_annotated(read_csv):
 
 def test_one_column_keeps_its_commas_and_empty_notes(read_csv):
     assert pairs(read_csv('text\nfever, cough\n""\n\nrash\n')) == [
-        ["notes.csv:1", "fever, cough"],
-        ["notes.csv:2", ""],
-        ["notes.csv:3", "rash"],
+        ["notes-1", "fever, cough"],
+        ["notes-2", ""],
+        ["notes-3", "rash"],
     ]
 
 
@@ -94,10 +94,10 @@ def test_a_very_long_cell_is_whole(read_csv):
 def test_gzip(tmp_path):
     path = tmp_path / "notes.csv.gz"
     path.write_bytes(gzip.compress(saved().encode()))
-    assert pairs(read_table_notes(path, "csv", ReadOptions())) == ROWS
+    assert pairs(read_notes([path])) == ROWS
     path.write_bytes(path.read_bytes()[:-12])
     with pytest.raises(InputError, match=r"notes\.csv\.gz"):
-        list(read_table_notes(path, "csv", ReadOptions()))
+        list(read_notes([path]))
 
 
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16", "utf-16-le"])
@@ -157,7 +157,7 @@ def test_memory_is_flat(tmp_path):
     path = tmp_path / "notes.csv"
     path.write_text("id,text\n" + "".join(f"{n},{'cough ' * 100}\n" for n in range(10_000)), encoding="utf-8")
     tracemalloc.start()
-    count = sum(1 for _ in read_table_notes(path, "csv", ReadOptions()))
+    count = sum(1 for _ in read_notes([path]))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 10_000
@@ -168,7 +168,7 @@ def test_published_visit_notes(shared_data):
     path = shared_data / "unlabelled/aci-bench/valid.csv"
     with path.open(encoding="utf-8", newline="") as file:
         expected = [[row["encounter_id"], row["note"]] for row in csv.DictReader(file)]
-    assert pairs(read_table_notes(path, "csv", ReadOptions(id_column="encounter_id"))) == expected
+    assert pairs(read_notes([path], ReadOptions(id_column="encounter_id"))) == expected
 
 
 @pytest.mark.parametrize("line_column", [None, "line"])

@@ -5,8 +5,8 @@ import pytest
 from clinspan.document import Document
 from clinspan.errors import InputError, MissingExtraError
 from clinspan.formats.options import ReadOptions
-from clinspan.formats.tables.entity_rows import open_table_writer
-from clinspan.formats.tables.notes import read_table_notes
+from clinspan.formats.reading import read_notes
+from clinspan.formats.writing import open_writer
 
 pyarrow = pytest.importorskip("pyarrow")
 parquet = pytest.importorskip("pyarrow.parquet")
@@ -18,7 +18,7 @@ def path(tmp_path):
 
 
 def read(path, **options):
-    return list(read_table_notes(path, "parquet", ReadOptions(**options)))
+    return list(read_notes([path], ReadOptions(**options)))
 
 
 def test_a_null_note_fails_and_the_next_keeps_its_id(path):
@@ -46,10 +46,11 @@ def test_a_cut_file_is_refused(path):
 
 
 def test_without_pyarrow_the_error_names_the_extra(path, monkeypatch):
+    path.write_bytes(b"earlier")
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     monkeypatch.delitem(sys.modules, "clinspan.formats.tables.parquet", raising=False)
     with pytest.raises(MissingExtraError, match=r"\[parquet\]"):
         read(path)
-    with pytest.raises(MissingExtraError, match=r"\[parquet\]"), open_table_writer(path, "parquet"):
+    with pytest.raises(MissingExtraError, match=r"\[parquet\]"), open_writer(path, "parquet"):
         pass
-    assert not path.exists()
+    assert path.read_bytes() == b"earlier"

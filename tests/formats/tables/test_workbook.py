@@ -6,14 +6,14 @@ import pytest
 
 from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.options import ReadOptions
+from clinspan.formats.reading import read_notes
 from clinspan.formats.tables import workbook as workbook_module
-from clinspan.formats.tables.notes import read_table_notes
 
 NOTES = [["id", "text"], [1, "cough"]]
 
 
 def read(path, **options):
-    return list(read_table_notes(path, "xlsx", ReadOptions(**options)))
+    return list(read_notes([path], ReadOptions(**options)))
 
 
 def rewrite(path, member, old, new):

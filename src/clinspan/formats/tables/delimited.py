@@ -9,8 +9,8 @@ from pathlib import Path
 
 from clinspan.document import MAX_NOTE_CHARACTERS
 from clinspan.errors import InputError
+from clinspan.formats.source import read_lines
 from clinspan.formats.tables.columns import HEADER_SEARCH_ROWS, Column, Header, Row, filled_width, find_header
-from clinspan.formats.tables.text_lines import read_lines
 
 _OPENING_LINES = 200
 _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?\s*', re.IGNORECASE)

@@ -1,19 +1,20 @@
 """Write one row per entity."""
 
 import sys
-import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import msgspec
 
-from clinspan.atomic import replacing_file
 from clinspan.document import Document, Entity
-from clinspan.errors import ClinspanWarning, InputError
+from clinspan.errors import InputError
+from clinspan.formats.destination import open_destination
+from clinspan.formats.renderer import Renderer
 from clinspan.formats.tables.sinks import Schema, Sink, Value, delimited_sink, parquet_sink, workbook_sink
+from clinspan.formats.tally import Tally
 
+_NOTES_BEFORE_HEADER = 1_000
 _ENTITY_COLUMNS: Schema = {
     "id": str,
     "start": int,
@@ -31,66 +32,76 @@ _ENTITY_COLUMNS: Schema = {
 }
 
 
-class TableWriter:
-    """The first batch decides which fields of `meta` get a column, since the header cannot wait for the last."""
+class Writer(Renderer):
+    title = "A table of entities"
+    holds = frozenset({*_ENTITY_COLUMNS, "meta", "annotated"})
 
-    def __init__(self, open_sink: Callable[[Schema], Sink]) -> None:
-        self._open_sink = open_sink
+    def __init__(self, tally: Tally, every_loss: bool) -> None:
+        super().__init__(tally)
+        self._every_loss = every_loss
+        if not every_loss:
+            self.holds |= {"triggers"}
+
+    def render(self, document: Document) -> list[list[Value]]:
+        """The note's rows, without its meta."""
+        if not document.entities:
+            self._tally.add("Notes with no entities, which have no row in the table", f"note {document.id}")
+        if self._every_loss and document.text:
+            self.cannot_hold("the text around the entities; notes that lost it", document)
+        return [[str(document.id), *_entity_values(entity)] for entity in document.entities]
+
+
+class _Table:
+    """The first notes with entities decide which fields of `meta` get a column: the header cannot wait for the last."""
+
+    def __init__(self, open_sink: Callable[[Schema], Sink], writer: Writer) -> None:
+        self._open_sink, self._writer = open_sink, writer
         self._sink: Sink | None = None
-        self._meta_keys: list[str] = []
-        self._warned = False
+        self._meta_keys: dict[str, None] = {}
+        self._pending: list[tuple[list[list[Value]], dict[str, object]]] = []
 
-    def write(self, documents: Sequence[Document]) -> None:
-        if not documents:
-            return
-        keys = dict.fromkeys(key for document in documents for key in document.meta)
+    def add(self, document: Document) -> None:
+        rows = self._writer.render(document)
         if self._sink is None:
-            self._meta_keys = list(keys)
-        elif not self._warned and (late := [key for key in keys if key not in self._meta_keys]):
-            self._warned = True
-            message = f"The table has no column for meta that the first notes lack ({late[0]}). JSONL keeps it all."
-            warnings.warn(message, ClinspanWarning, stacklevel=2)
-        rows = []
-        for document in documents:
-            meta = [_meta_text(document.meta.get(key)) for key in self._meta_keys]
-            rows += [[str(document.id), *_entity_values(entity), *meta] for entity in document.entities]
-        self._started_sink()(rows)
+            self._meta_keys |= dict.fromkeys(document.meta)
+        elif rows and not document.meta.keys() <= self._meta_keys.keys():
+            self._writer.cannot_hold("fields of meta that the first notes lack; notes that lost some", document)
+        if rows:
+            self._pending.append((rows, document.meta))
+            if self._sink or len(self._pending) == _NOTES_BEFORE_HEADER:
+                self.flush()
 
-    def _started_sink(self) -> Sink:
-        if self._sink is None:
-            schema = dict(_ENTITY_COLUMNS)
-            for name in self._meta_keys:
-                while name in schema:
-                    name = f"meta_{name}"
-                schema[name] = str
-            self._sink = self._open_sink(schema)
-        return self._sink
+    def flush(self) -> None:
+        self._sink = self._sink or self._open_sink(self._schema())
+        for rows, meta in self._pending:
+            cells = [_meta_text(meta.get(key)) for key in self._meta_keys]
+            self._sink([[*row, *cells] for row in rows])
+        self._pending.clear()
+
+    def _schema(self) -> Schema:
+        schema = dict(_ENTITY_COLUMNS)
+        for name in self._meta_keys:
+            while name in schema:
+                name = f"meta_{name}"
+            schema[name] = str
+        return schema
 
 
 @contextmanager
-def open_table_writer(target: Path | None, kind: str) -> Iterator[TableWriter]:
+def open_entity_table(target: Path | None, kind: str, writer: Writer) -> Iterator[Callable[[Document], None]]:
     """`kind` is "csv", "tsv", "xlsx" or "parquet". With no target, the table goes to standard output."""
-    with ExitStack() as stack:
-        file: BinaryIO
-        if target is not None:
-            file = stack.enter_context(stack.enter_context(replacing_file(target)).open("wb"))
-            if target.suffix.lower() == ".gz":
-                import gzip
-
-                file = stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0))  # type: ignore[assignment]
-        elif kind in ("xlsx", "parquet") and sys.stdout.isatty():
-            raise InputError(f"A terminal cannot show {kind}. Name a file with -o.")
-        else:
-            file = sys.stdout.buffer
-            stack.callback(file.flush)
+    if target is None and kind in ("xlsx", "parquet") and sys.stdout.isatty():
+        raise InputError(f"A terminal cannot show {kind}. Name a file with -o.")
+    with open_destination(target) as file, ExitStack() as stack:
         if kind == "parquet":
-            writer = TableWriter(parquet_sink(file, stack))
+            open_sink = parquet_sink(file, stack)
         elif kind == "xlsx":
-            writer = TableWriter(workbook_sink(file, stack))
+            open_sink = workbook_sink(file, stack)
         else:
-            writer = TableWriter(delimited_sink(file, "\t" if kind == "tsv" else ","))
-        yield writer
-        writer._started_sink()  # A run with no notes still gives a header.
+            open_sink = delimited_sink(file, "\t" if kind == "tsv" else ",")
+        table = _Table(open_sink, writer)
+        yield table.add
+        table.flush()  # A run with no notes still gives a header.
 
 
 def _entity_values(entity: Entity) -> list[Value]:

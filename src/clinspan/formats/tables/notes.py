@@ -3,11 +3,12 @@
 import re
 import warnings
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanWarning, InputError
-from clinspan.formats.options import ReadOptions
+from clinspan.formats.source import Source
 from clinspan.formats.tables.cells import ROUNDED_BY_EXCEL
 from clinspan.formats.tables.columns import Column, Row, plain_name
 from clinspan.formats.tables.split_notes import join_parts
@@ -18,35 +19,62 @@ _TEXT_NAMES = (
     ("note", "notes", "clinical note", "report", "content", "narrative", "病历", "病历内容", "内容", "正文"),
 )
 _ID_NAMES = (("note id", "document id", "doc id", "report id", "文书编号"), ("id", "编号"), ("row id",))
+_ENTITY_NAMES = {"start", "end", "text", "label"}
 
 
-def read_table_notes(path: Path, kind: str, options: ReadOptions) -> Iterator[Document | FailedNote]:
+class _Layout(NamedTuple):
+    """The positions of the columns that are read."""
+
+    text: int
+    id: int | None
+    line: int | None
+    kept: dict[str, int]
+
+
+def read(source: Source, kind: str) -> Iterator[Document | FailedNote]:
     """Stream the notes of a "csv", "tsv", "xlsx" or "parquet" file. Ids and kept columns are text."""
+    with _open(source, kind) as (table, layout):
+        if layout.id is None and (likely := [name for name in table.header.names if plain_name(name).endswith("id")]):
+            _warn(f"{source}: notes are numbered by row. To name them by {' or '.join(likely)}, give --id-column.")
+        notes = _row_notes(table, source.name, layout)
+        if layout.line is None:
+            yield from _warn_of_wrong_columns(notes, table)
+        else:
+            yield from join_parts(((note, row.cell(layout.line)) for note, row in notes), str(source))
+
+
+def check_columns(source: Source, kind: str) -> None:
+    """Raise what `read` would raise before its first note, and leave the warnings to it."""
+    with warnings.catch_warnings(action="ignore", category=ClinspanWarning), _open(source, kind) as (table, _):
+        names = set(map(plain_name, table.header.names))
+    if source.keep_entities and not source.options.text_column and names >= _ENTITY_NAMES:
+        raise InputError(
+            f"{source} has one entity a row, and entities cannot be read without their notes. Give JSONL or another "
+            "annotation format. If each row is a note, name its column with --text-column."
+        )
+
+
+@contextmanager
+def _open(source: Source, kind: str) -> Iterator[tuple[Table, _Layout]]:
+    assert source.path is not None
+    options = source.options
     text_column = Column("--text-column", options.text_column, _TEXT_NAMES)
     id_column = Column("--id-column", options.id_column, _ID_NAMES)
     line_column = Column("--line-column", options.line_column)
     kept_columns = {name: Column("--keep-column", name) for name in options.keep_columns}
     others = [id_column, line_column, *kept_columns.values()]
-    with open_table(path, kind, text_column, others, encoding=options.encoding, sheet=options.sheet) as table:
+    with open_table(source.path, kind, text_column, others, encoding=options.encoding, sheet=options.sheet) as table:
         header = table.header
         text_at, line_at = header.require(text_column), header.find(line_column)
         id_at = header.find(id_column, taken=[text_at]) if line_at is None else header.require(id_column)
         kept_at = {name: header.require(column) for name, column in kept_columns.items()}
-        if id_at is None and (likely := [name for name in header.names if plain_name(name).endswith("id")]):
-            _warn(f"{path}: notes are numbered by row. To name them by {' or '.join(likely)}, give --id-column.")
-        notes = _row_notes(table, path.name, text_at, id_at, kept_at)
-        if line_at is None:
-            yield from _warn_of_wrong_columns(notes, table)
-        else:
-            yield from join_parts(((note, row.cell(line_at)) for note, row in notes), str(path))
+        yield table, _Layout(text_at, id_at, line_at, kept_at)
 
 
-def _row_notes(
-    table: Table, file_name: str, text_at: int, id_at: int | None, kept_at: dict[str, int]
-) -> Iterator[tuple[Document | FailedNote, Row]]:
+def _row_notes(table: Table, stem: str, layout: _Layout) -> Iterator[tuple[Document | FailedNote, Row]]:
     for number, row in enumerate(table.rows, 1):
         fault = table.overflow(row) or table.shortfall(row)
-        given_id = "" if id_at is None else (row.cell(id_at) or "").strip()
+        given_id = "" if layout.id is None else (row.cell(layout.id) or "").strip()
         # In a broken row, the id's place may hold a piece of a note, which a message must not show.
         if fault and not re.fullmatch(r"(?=.*\d)[A-Za-z0-9_.:-]{1,64}", given_id):
             given_id = ""
@@ -55,12 +83,12 @@ def _row_notes(
                 f"{table.place(row)}: the id is {given_id}, so a spreadsheet has rounded it. Export the table again "
                 "with that column as text, or choose another --id-column."
             )
-        note_id, text = given_id or f"{file_name}:{number}", row.cell(text_at)
+        note_id, text = given_id or f"{stem}-{number}", row.cell(layout.text)
         if fault or text is None:
             cause = fault or "the text is null or a spreadsheet error. Fill the cell or remove the row."
             yield FailedNote(note_id, f"{table.place(row)}: {cause}"), row
         else:
-            meta = {name: row.cell(position) for name, position in kept_at.items()}
+            meta = {name: row.cell(position) for name, position in layout.kept.items()}
             yield Document(note_id, text, meta=meta, annotated=False), row
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from clinspan.errors import InputError
 from clinspan.formats.options import TermOptions
+from clinspan.formats.source import read_lines
 from clinspan.formats.tables.columns import Column, Header
 from clinspan.formats.tables.table import Table, open_table
-from clinspan.formats.tables.text_lines import read_lines
 from clinspan.terms.sources.row import TermRow
 from clinspan.terms.sources.siblings import find_in_folder
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from clinspan.errors import InputError
-from clinspan.formats.tables.text_lines import read_lines
+from clinspan.formats.source import read_lines
 from clinspan.terms.sources.row import TermRow
 
 _TAG_LINE = re.compile(r"([\w.-]+)\s*:\s*(.*)", re.DOTALL)

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 
 from clinspan.errors import InputError
+from clinspan.formats.source import read_lines
 from clinspan.formats.tables.columns import HEADER_SEARCH_ROWS, Column
-from clinspan.formats.tables.text_lines import read_lines
 from clinspan.terms.sources.row import TermRow
 from clinspan.terms.sources.tabular import TERM_NAMES
 

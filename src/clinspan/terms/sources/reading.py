@@ -7,6 +7,7 @@ from pathlib import Path
 
 from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.options import TermOptions
+from clinspan.formats.source import extension
 from clinspan.formats.tables.columns import MissingColumnError, plain_name
 from clinspan.formats.tables.table import KINDS
 from clinspan.terms.sources.athena import is_as_downloaded
@@ -70,7 +71,7 @@ def _list_file(path: Path) -> Path:
 
 
 def _source_rows(path: Path, options: TermOptions) -> Iterator[TermRow]:
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    suffix = extension(path)
     if suffix in _UNREAD_SUFFIXES:
         raise InputError(f"{path}: a term list cannot be a {suffix} file. Save it as CSV, XLSX or OBO.")
     if suffix == ".obo":

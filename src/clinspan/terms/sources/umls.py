@@ -5,7 +5,7 @@ from pathlib import Path
 
 from clinspan.errors import InputError
 from clinspan.formats.options import TermOptions
-from clinspan.formats.tables.text_lines import read_lines
+from clinspan.formats.source import read_lines
 from clinspan.terms.sources.row import TermRow
 from clinspan.terms.sources.siblings import find_in_folder
 
