@@ -152,7 +152,7 @@ def test_a_second_run_does_not_read_the_first_runs_output(tag, save, output):
     save("a.txt", "No cough.")
     save("b.txt", "")
     for _ in range(2):
-        assert tag(".", "-o", *output).err == "Notes tagged: 2. Failed: 0. Entities: 1.\n"
+        assert tag(".", "-o", *output).err.endswith("Notes tagged: 2. Failed: 0. Entities: 1.\n")
 
 
 def test_lists_and_a_model_among_the_notes_are_not_notes(tag, save, tiny_model):

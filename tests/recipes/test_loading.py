@@ -33,6 +33,6 @@ def test_a_mistake_is_placed(recipe, save, old, new, named):
         load_recipe(save("mine.toml", recipe.replace(old, new)))
 
 
-def test_an_unknown_name_lists_the_recipes():
-    with pytest.raises(InputError, match=r"no recipe quick\. .*fast"):
+def test_an_unknown_name_points_to_the_list_of_recipes():
+    with pytest.raises(InputError, match=r"no recipe quick\. .*clinspan recipes"):
         load_recipe("quick")

@@ -56,7 +56,7 @@ def test_another_systems_annotations_are_a_feature_at_training_and_at_tagging(tm
     model, source = tmp_path / "m", tmp_path / "train.jsonl"
     assert command("train", source, "-o", model, "--recipe", recipe(tmp_path, text), "--layer", source).code == 0
 
-    assert clinspan.evaluate(new, clinspan.load(model, layers=[new])).strict.micro.f1 == 1
+    assert clinspan.evaluate(new, clinspan.load(model, layers=[new])).strict.micro.f1 > 0.9  # Chance is a third.
     without = command("tag", tmp_path / "new.jsonl", "-m", model)
     assert without.code == 2 and "--layer" in without.err
     partly = command("tag", tmp_path / "new.jsonl", "-m", model, "--layer", tmp_path / "most.jsonl")

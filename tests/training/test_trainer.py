@@ -98,7 +98,7 @@ def test_another_kind_of_recipe_on_one_note(tiny_recipe, save, tmp_path):
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     with pytest.warns(ClinspanWarning) as caught:
         tagger = clinspan.train(gold, tmp_path / "m", recipe=save("mine.toml", recipe), terms={"a": "b"}, threads=2)
-    overlapping, cut, ignored = (str(warning.message) for warning in caught if warning.category is ClinspanWarning)
+    ignored, overlapping, cut = (str(warning.message) for warning in caught if warning.category is ClinspanWarning)
     assert overlapping.endswith("leaves out for the longer: 1.")
     assert "1 (note only at 6-14)" in cut
     assert "does not use term lists" in ignored

@@ -46,9 +46,10 @@ class TaggerFlags:
     ] = None
 
     def files(self) -> list[Path]:
-        """The lists, rules and model folder that were named."""
+        """The lists, layers, rules and model folder that were named."""
         model = [] if self.model in (None, "en", "zh") else [Path(self.model or "")]
-        return [*(self.terms or ()), *(self.force or ()), *(self.block or ()), *(self.rules or ()), *model]
+        named = (self.terms, self.force, self.block, self.layer, self.rules, model)
+        return [path for paths in named for path in paths or ()]
 
     def settings(self, reading: ReadOptions, lists: TermFlags) -> "TaggerSettings":
         from clinspan.formats.side_inputs import read_layers

@@ -95,6 +95,8 @@ class Recipe(_Table, frozen=True, kw_only=True):
                 raise ValueError(f"input `{name}` has `letters`, which only the bilstm encoder reads")
         if isinstance(self.tokeniser, parts.WordTokeniser) and self.own_sources:
             raise ValueError("the `words` tokeniser takes no features of matches, since terms may cut its words")
+        if not self.schedule.epochs and any(given.start != "matching" for given in self.inputs.values()):
+            raise ValueError("`schedule.epochs` is 0, which only suits inputs with a matching start")
         if any(voter.voters for voter in self.voters):
             raise ValueError("a voter cannot have voters")
 

@@ -33,12 +33,13 @@ def nearest_kinds(vectors):
 
 def test_window_ranking_brings_a_kind_together():
     torch.manual_seed(0)
-    # With only five words of a kind, the scorer would learn them by heart.
-    stream = (np.random.default_rng(0).integers(200, size=(8000, 4)) + 200 * np.arange(4)).ravel()
-    vectors = window_ranking(stream, 800, 8)
-    centres = vectors.reshape(4, 200, 8).mean(1)
-    nearest = np.linalg.norm(vectors[:, None] - centres, axis=2).argmin(1)
-    assert (nearest == np.arange(800) // 200).mean() > 0.9
+    # Word 0 comes before the words from 2 to 51, and word 1 before those from 52 to 101.
+    random = np.random.default_rng(0)
+    kinds = random.integers(2, size=16_000)
+    stream = np.stack([kinds, 2 + 50 * kinds + random.integers(50, size=len(kinds))], 1).ravel()
+    vectors = window_ranking(stream, 102, 8)[2:]
+    nearest = np.linalg.norm(vectors[:, None] - vectors.reshape(2, 50, 8).mean(1), axis=2).argmin(1)
+    assert nearest.tolist() == [0] * 50 + [1] * 50
 
 
 def test_word2vec_brings_a_kind_together_and_repeats_itself():

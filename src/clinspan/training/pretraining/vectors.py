@@ -39,7 +39,8 @@ def window_ranking(stream: Ints, size: int, width: int) -> Floats:
     windows = padded.unfold(0, 2 * _RANKING_WINDOW + 1, 1)
     embedding = nn.Embedding(size + 1, width)
     nn.init.normal_(embedding.weight, std=0.1)
-    layers = nn.Linear(windows.shape[1] * width, _RANKING_HIDDEN), nn.Hardtanh(), nn.Linear(_RANKING_HIDDEN, 1)
+    # Not HardTanh, which is linear on vectors this small: they would learn only how common a word is.
+    layers = nn.Linear(windows.shape[1] * width, _RANKING_HIDDEN), nn.ReLU(), nn.Linear(_RANKING_HIDDEN, 1)
     scorer = nn.Sequential(embedding, nn.Flatten(), *layers)
     optimiser = torch.optim.Adam(scorer.parameters(), _RANKING_RATE, fused=True)
     for _ in range(_EPOCHS):
