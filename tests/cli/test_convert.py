@@ -113,3 +113,15 @@ def test_made_up_ids_have_one_style_and_tell_folders_apart(command, save, tmp_pa
     save("a/n.csv", "text\ncough\n"), save("b/n.csv", "text\nrash\n"), save("c/n.jsonl", '{"text": "well"}')
     lines = command("convert", tmp_path).out.splitlines()
     assert [json.loads(line)["id"] for line in lines] == ["a/n-1", "b/n-1", "c/n-1"]
+
+
+def test_a_folder_of_notes_may_be_written_beside_its_source(command, corpus, tmp_path):
+    assert command("convert", corpus, "-o", tmp_path, "--to", "brat").code == 0
+    assert (tmp_path / "a.ann").read_text(encoding="utf-8") == "T1\t症状 0 2\t头痛\n"
+
+
+@pytest.mark.parametrize("row", ["{0}\t{1}\t{2}\n", "{0}\t{2}\t{1}\n"])
+def test_blood_groups_are_not_conll_tags(command, save, row):
+    rows = [("id", "text", "group"), (1, "cough", "O"), (2, "rash", "O"), (3, "well", "O"), (4, "ill", "B")]
+    lines = command("convert", save("a.tsv", "".join(row.format(*cells) for cells in rows))).out.splitlines()
+    assert [json.loads(line)["text"] for line in lines] == ["cough", "rash", "well", "ill"]

@@ -26,7 +26,8 @@ def refuse_to_overwrite(target: Path, inputs: Sequence[str], others: Sequence[Pa
     if not (target.is_file() or target.is_dir()):
         return
     named = [path for path in [*(Path(name) for name in inputs if name != "-"), *others] if path.exists()]
-    at_risk = [path.resolve().parent if target.is_dir() and path.is_file() else path for path in named]
+    # A folder of brat or i2b2 files could replace a file of their kinds.
+    at_risk = [path.resolve().parent if target.is_dir() and _is_note_file(path) else path for path in named]
     identities = [path.stat() for path in at_risk] + (_identity(sys.stdin) if "-" in inputs else [])
     if any(os.path.samestat(target.stat(), identity) for identity in identities):
         raise InputError(f"{target} is also an input, and would be overwritten. Give -o another place.")
@@ -44,6 +45,10 @@ def not_notes(target: Path | None, inputs: Sequence[str], others: Sequence[Path]
     """What the run itself writes or uses, and must not take for notes if it lies among them."""
     own = [path for path in [target, *others] if path and path.exists() and _folder_around(path, inputs)]
     return (*(path.stat() for path in own), *([] if target else _identity(sys.stdout)), *_identity(sys.stderr))
+
+
+def _is_note_file(path: Path) -> bool:
+    return path.is_file() and path.resolve().suffix.lower() in (".txt", ".ann", ".con", ".ast")
 
 
 def _folder_around(path: Path, inputs: Sequence[str]) -> str | None:

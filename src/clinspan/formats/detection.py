@@ -22,7 +22,7 @@ def detect(source: Source) -> str | None:
     suffix = "" if source.path is None else extension(source.path)
     chosen = source.options.format
     named = chosen or format_of_extension(suffix)
-    if named in TABLES and (chosen or named != "tsv"):
+    if named in TABLES and (chosen or named != "tsv" or source.options.text_column):
         return named
     if suffix in DOCUMENT_EXTENSIONS and not chosen:
         raise _not_text(source, DOCUMENT_EXTENSIONS[suffix])

@@ -15,6 +15,7 @@ _TAG = re.compile(r"(?P<role>[BIMESLU])(?:[-_](?P<label>.+))?|(?P<label_first>.+
 _ROLES = {"M": "I", "L": "E", "U": "S"}
 _PHRASES = {"NP", "VP", "PP", "ADJP", "ADVP", "SBAR", "PRT", "CONJP", "INTJ", "LST", "NC", "VC", "PC"}
 _POSITION = re.compile(r"\d+(?:[-.:]\d+)?")
+_SENTENCE_GAP = re.compile(r"\n\s*\n\S")
 _MAX_COLUMNS = 40
 
 
@@ -122,8 +123,11 @@ def looks_like(head: str) -> bool:
     if columns is None:
         return False
     rows = [row for row in map(split_fields, lines) if len(row) == columns.width]
-    if 2 * sum(any(map(_is_prose, row[: columns.tag])) for row in rows) > len(rows):
+    if 2 * sum(any(map(_is_prose, row[: max(columns.tag, columns.token + 1)])) for row in rows) > len(rows):
         return False  # A table of notes, with a column of blood groups, say.
     # "Hepatitis B" and "vitamin B-12" are not enough.
     tags = [row[columns.tag] for row in rows]
-    return tags.count("O") > 2 or any(re.match(r"[BIS][-_]\D|.+-B$", tag) for tag in tags)
+    if any(re.match(r"[BIS][-_]\D|.+-B$", tag) for tag in tags):
+        return True
+    has_other_header = not parse_tag(tags[0]) and tags[0].lower() not in HEADER_NAMES
+    return tags.count("O") > 2 and (not has_other_header or _SENTENCE_GAP.search(head) is not None)
