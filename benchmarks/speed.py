@@ -22,7 +22,7 @@ from spacy.training import Example
 
 from clinspan.document import Document
 
-ROUNDS = 9
+ROUNDS = 7
 SPLITS = ("train", "dev", "test")
 # Timed inside the process, after a first note has loaded everything: start-up varies by more than the work takes.
 TIMED_COMMAND = """

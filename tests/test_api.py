@@ -69,3 +69,10 @@ def test_a_failed_write_leaves_the_earlier_file(save):
     with pytest.raises(InputError, match="Note 2"):
         clinspan.write(clinspan.read(notes), output)
     assert output.read_bytes() == b"earlier"
+
+
+def test_an_entity_that_misquotes_its_note_is_not_written(tmp_path):
+    note = clinspan.Document("a", "has gout", [clinspan.Entity(3, 7, "gout", "disease")])
+    with pytest.raises(clinspan.InputError, match="Note a: the entity at 3-7"):
+        clinspan.write([note], tmp_path / "out.jsonl")
+    assert not list(tmp_path.iterdir())

@@ -126,7 +126,7 @@ def write(documents: Iterable[Document], output: str | Path, *, format: str | No
     """Write in the format of the output's extension. An existing file is replaced only once all is written."""
     with open_writer(Path(output), format) as writer:
         for batch in in_batches(documents):
-            writer.write(list(map(_sound, batch)))
+            writer.write([_checked(_sound(note)) for note in batch])
 
 
 def _sound(note: Document | FailedNote) -> Document:
