@@ -26,7 +26,8 @@ ROUNDS = 7
 SPLITS = ("train", "dev", "test")
 # Timed inside the process, after a first note has loaded everything: start-up varies by more than the work takes.
 TIMED_COMMAND = """
-import sys, time
+import gc, sys, time
+gc.set_threshold(200_000)  # As the command does.
 from clinspan.cli.app import run
 one_note, all_notes, *flags = sys.argv[1:]
 def seconds(notes):

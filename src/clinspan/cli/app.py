@@ -1,41 +1,33 @@
 """The `clinspan` command: its subcommands, and how errors and warnings reach the user."""
 
+import gc
+import importlib
 import io
 import logging
 import os
 import signal
 import sys
 import warnings
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
 
-from clinspan.cli.check import check
 from clinspan.cli.console import MessageHandler, say
-from clinspan.cli.context import context
-from clinspan.cli.convert import convert
-from clinspan.cli.data import data
-from clinspan.cli.evaluate import evaluate
 from clinspan.cli.option_groups import expand_groups
-from clinspan.cli.recipes import recipes
-from clinspan.cli.reproduce import reproduce
-from clinspan.cli.tag import tag
-from clinspan.cli.terms import terms
-from clinspan.cli.train import train
 from clinspan.errors import ClinspanError, ClinspanWarning
 
-# A traceback with local variables would print note text.
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# In the order of the help page. Each is the name of a module here, and of the function or group in it.
+_SUBCOMMANDS = ("tag", "train", "evaluate", "convert", "context", "check", "recipes", "reproduce", "terms", "data")
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         typer.echo(f"clinspan {version('clinspan')}")
         raise typer.Exit
 
 
-@app.callback()
 def _overview(
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
@@ -44,17 +36,17 @@ def _overview(
     """Find diseases, symptoms, drugs, procedures, tests and body parts in English and Chinese notes."""
 
 
-# Subcommands, in the order of the help page.
-app.command()(expand_groups(tag))
-app.command()(expand_groups(train))
-app.command()(expand_groups(evaluate))
-app.command()(expand_groups(convert))
-app.command()(expand_groups(context))
-app.command()(expand_groups(check))
-app.command()(recipes)
-app.command()(expand_groups(reproduce))
-app.add_typer(terms, name="terms")
-app.add_typer(data, name="data")
+def _application(arguments: list[str]) -> typer.Typer:
+    """With only the subcommand that is asked for, since each one's options take time to build."""
+    # A traceback with local variables would print note text.
+    app = typer.Typer(callback=_overview, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+    for name in arguments[:1] if arguments and arguments[0] in _SUBCOMMANDS else _SUBCOMMANDS:
+        subcommand = getattr(importlib.import_module(f"clinspan.cli.{name}"), name)
+        if isinstance(subcommand, typer.Typer):
+            app.add_typer(subcommand, name=name)
+        else:
+            app.command()(expand_groups(subcommand))
+    return app
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -63,7 +55,7 @@ def run(arguments: list[str] | None = None) -> int:
         warnings.simplefilter("always", ClinspanWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
         try:
-            app(arguments, prog_name="clinspan")
+            _application(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="clinspan")
         except SystemExit as ending:
             if ending.code == 130:  # Typer's code for Ctrl-C.
                 say("Interrupted.")
@@ -88,4 +80,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("clinspan").addHandler(MessageHandler())
     logging.getLogger("clinspan").setLevel(logging.INFO)
-    sys.exit(run())
+    # Imports and entities make many objects and almost no cycles. Looking for those, also at exit, wastes time.
+    gc.set_threshold(200_000)
+    code = run()
+    gc.freeze()
+    sys.exit(code)

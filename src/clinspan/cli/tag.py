@@ -1,15 +1,14 @@
 """`clinspan tag`."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from clinspan.cli.console import progress, say
+from clinspan.cli.destination import destination
 from clinspan.cli.output import not_notes, output_path, refuse_to_overwrite
 from clinspan.cli.reading import ReadFlags
 from clinspan.cli.tagging import TaggerFlags
@@ -46,7 +45,7 @@ def tag(
     tagger = tagging.settings(options, lists).build()
     tagged = failed = entities = 0
     meter = progress("Tagging", "notes") if target or not sys.stdout.isatty() else nullcontext(lambda *_: None)
-    with _destination(target, to, no_text) as write, meter as update:
+    with destination(target, to, no_text) as write, meter as update:
         for results in tag_stream(tagger, notes, workers):
             documents = [result for result in results if isinstance(result, Document)]
             for failure in (result for result in results if isinstance(result, FailedNote)):
@@ -61,24 +60,3 @@ def tag(
         say(f"Notes tagged: {tagged:,}. Failed: {failed:,}. Entities: {entities:,}.")
     if failed:
         raise typer.Exit(1)
-
-
-@contextmanager
-def _destination(output: Path | None, to: str | None, no_text: bool) -> Iterator[Callable[[Sequence[Document]], None]]:
-    if not output and (to == "highlights" or (not to and not no_text and sys.stdout.isatty())):
-        yield _show
-        return
-    from clinspan.formats.writing import open_writer
-
-    with open_writer(output, to, include_text=not no_text) as writer:
-        yield writer.write
-
-
-def _show(documents: Sequence[Document]) -> None:
-    from rich.console import Console
-
-    from clinspan.render.terminal import highlight
-
-    console = Console(soft_wrap=True)
-    for document in documents:
-        console.print(highlight(document))
