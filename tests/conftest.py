@@ -1,4 +1,6 @@
+import importlib.util
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -84,3 +86,29 @@ def save(tmp_path):
         return path
 
     return call
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """The Chromium on PATH. Playwright runs an event loop while it is open, so it closes with each test file."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not (program and importlib.util.find_spec("playwright")):
+        stop = pytest.fail if os.environ.get("CLINSPAN_CI") else pytest.skip
+        stop("needs the playwright package, and chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, timeout=120_000)
+
+
+@pytest.fixture
+def page(chromium):
+    """A Playwright page. `page.requested` lists every URL asked for, and `page.errors` what the console reported."""
+    with chromium.new_context() as context:
+        context.set_default_timeout(120_000)
+        tab = context.new_page()
+        tab.requested, tab.errors = [], []
+        context.on("request", lambda request: tab.requested.append(request.url))
+        tab.on("console", lambda message: message.type == "error" and tab.errors.append(message.text))
+        tab.on("pageerror", lambda error: tab.errors.append(str(error)))
+        yield tab
