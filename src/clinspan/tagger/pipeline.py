@@ -28,7 +28,14 @@ if TYPE_CHECKING:
 
 
 class Pipeline:
-    def __init__(self, model: Model, lists: UserLists, context: "Context | None" = None, min_score: float = 0) -> None:
+    def __init__(
+        self,
+        model: Model,
+        lists: UserLists,
+        context: "Context | None" = None,
+        min_score: float = 0,
+        predictor: Predictor | None = None,
+    ) -> None:
         self.model, self.lists, self._context, self._min_score = model, lists, context, min_score
         if len(lists.layers) != model.layer_count:
             raise InputError(
@@ -36,7 +43,7 @@ class Pipeline:
                 f"{len(lists.layers)}. Give --layer once for each system, in the same order as at training."
             )
         require_libraries(model.recipe.libraries, "This model", "papers")
-        self._sources_seen, self._predictor = model.recipe.sources, Predictor(model)
+        self._sources_seen, self._predictor = model.recipe.sources, predictor or Predictor(model)
         self._channel_labels: dict[Source, list[str]] = {
             "listed": model.list_labels,
             "learned": model.labels,
@@ -53,6 +60,10 @@ class Pipeline:
         self._sources = np.array(["model"] * len(model.labels) + ["terms"] * len(self._forced_labels), object)
         self._is_wanted = self._names != ""
         self.labels: list[str] = sorted(set(self._names[self._is_wanted]))
+
+    def with_lists(self, lists: UserLists) -> "Pipeline":
+        """A second pipeline over the same network. The server makes one for each request that brings terms."""
+        return Pipeline(self.model, lists, self._context, self._min_score, self._predictor)
 
     def tag(self, notes: Sequence[Document]) -> list[list[Entity]]:
         texts = [note.text for note in notes]
