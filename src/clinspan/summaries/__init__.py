@@ -1,0 +1,1 @@
+"""Roll tagged notes up by note or by patient."""
