@@ -127,3 +127,33 @@ def test_awkward_gold_lines_up_with_the_taggers_offsets(strict, save, tiny_model
         save(f"gold/{name}", content)
     forced = ["--force", save("force.txt", "\n".join(spans)), "--label", "Dx", "--map", "drug=", "--map", "problem="]
     assert strict(tmp_path / "gold", "-m", tiny_model, *forced) == (1, 1, 1)
+
+
+def test_two_systems_of_either_kind_are_compared(command, gold, save, tiny_model):
+    weak = save("weak.jsonl", jsonl(GOLD[0], note("b", "无胸痛。")))
+
+    def compared(*arguments):
+        found = json.loads(command("evaluate", gold, *arguments, "--json").out)["against"]
+        return round(found["difference"]["strict"]["f1"], 3), found["gained"], found["lost"]
+
+    assert compared("-m", tiny_model, "--against", weak) == (0.2, 1, 0)
+    assert compared("--predictions", weak, "--against", gold) == (-0.2, 0, 1)
+    block = ["--block", save("block.txt", "gout\n")]
+    assert compared("--predictions", weak, "--against", tiny_model, *block) == (0, 1, 1)
+    assert compared("-m", tiny_model, "--against", tiny_model, *block) == (0, 0, 0)
+    table = command("evaluate", gold, "-m", tiny_model, "--against", weak).out
+    assert "weak.jsonl 80.0 +20.0 +0.0 to +100.0 +0.0 +33.3 1 0" in " ".join(table.split())
+
+
+def test_what_the_lists_added(command, save, tiny_model):
+    gold = save("gold.jsonl", jsonl(note(1, "Walks with a cane.", (13, 17, "device"))))
+    arguments = ["evaluate", gold, "-m", tiny_model, "--force", save("f.csv", "term,label\ncane,device\n"), "--json"]
+    effects = json.loads(command(*arguments).out)["without_lists"]
+    assert {name: effect["gained"] for name, effect in effects.items()} == {"given": 1, "built_in": 0, "all": 1}
+    assert "without_lists" not in json.loads(command(*arguments, "--no-list-effect").out)
+
+
+def test_without_its_built_in_list_a_model_scores_differently(command, tiny_corpus, tiny_model):
+    found = json.loads(command("evaluate", tiny_corpus, "-m", tiny_model, "--json").out)
+    assert list(found["without_lists"]) == ["built_in"]
+    assert found["without_lists"]["built_in"]["other"]["calibration_error"] != found["calibration_error"]

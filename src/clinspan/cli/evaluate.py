@@ -1,6 +1,7 @@
 """`clinspan evaluate`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 
 from clinspan.cli.console import progress
 from clinspan.cli.reading import ReadFlags
-from clinspan.cli.scores import print_report
+from clinspan.cli.scores import print_findings
 from clinspan.cli.tagging import TaggerFlags
 from clinspan.cli.term_flags import TermFlags
 from clinspan.errors import InputError
@@ -22,32 +23,56 @@ def evaluate(
     predictions: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Score these entities instead of a model's.")
     ] = None,
+    against: Annotated[
+        str | None, typer.Option(metavar="MODEL|FILE", help="Compare with another model, or other predictions.")
+    ] = None,
+    no_list_effect: Annotated[
+        bool, typer.Option("--no-list-effect", help="Do not tag again to see what the term lists add.")
+    ] = False,
     trained_on: Annotated[
         Path | None, typer.Option(metavar="CORPUS", help="With --predictions: tells seen mentions from unseen.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
 ) -> None:
     """Score a model, or any system's predictions, against labelled notes."""
+    from clinspan.evaluation.findings import Findings
+    from clinspan.evaluation.list_effect import list_effects
     from clinspan.evaluation.predictions import read_predictions
     from clinspan.evaluation.runs import score_predictions, score_tagger
     from clinspan.formats.reading import read_corpus
 
-    options = reading.options()
-    if predictions:
-        if tagging != TaggerFlags():
-            raise InputError("--predictions scores entities as they are. Leave out -m and the options of a model.")
-        notes = read_corpus(gold, options)
-        training = read_corpus([trained_on], options) if trained_on else None
-        report = score_predictions(notes, read_predictions(predictions, notes, options), training)
-    elif not tagging.model:
+    rival_model = against if against and _is_model(against) else None
+    if predictions and (tagging.model or (tagging != TaggerFlags() and not rival_model)):
+        raise InputError("--predictions scores entities as they are. Leave out -m and the options of a model.")
+    if not predictions and not tagging.model:
         raise InputError("There is nothing to score. Give -m en, -m zh, -m DIR or --predictions FILE.")
-    elif trained_on:
+    if trained_on and not predictions:
         raise InputError("A model knows its training mentions. Leave out --trained-on, which is for --predictions.")
-    else:
-        tagger = tagging.settings(options, lists).build()
-        with progress("Tagging", "notes") as update:
-            report = score_tagger(read_corpus(gold, options), tagger, update)
+    options = reading.options()
+    # Everything is opened before anything is tagged, so that a wrong name is told at once.
+    tagger, rival = (
+        replace(tagging, model=name).settings(options, lists).build() if name else None
+        for name in (tagging.model, rival_model)
+    )
+    notes = read_corpus(gold, options)
+    training = read_corpus([trained_on], options) if trained_on else None
+    own_notes = read_predictions(predictions, notes, options) if predictions else []
+    rival_notes = read_predictions(against, notes, options) if against and not rival else []
+    with progress("Tagging", "notes") as update:
+        report = score_tagger(notes, tagger, update) if tagger else score_predictions(notes, own_notes, training)
+        findings = Findings(report)
+        if against:
+            other = score_tagger(notes, rival, update) if rival else score_predictions(notes, rival_notes)
+            findings = replace(findings, against=(against, report.against(other)))
+        if tagger and not no_list_effect:
+            findings = replace(findings, without_lists=list_effects(report, tagger, tagging.min_score, update))
     if as_json:
-        typer.echo(json.dumps(report.as_dict(), indent=2))
+        typer.echo(json.dumps(findings.as_dict(), indent=2))
     else:
-        print_report(report)
+        print_findings(findings)
+
+
+def _is_model(name: str) -> bool:
+    from clinspan.tagger.folder import STARTERS
+
+    return name in STARTERS or Path(name, "model.json").is_file()

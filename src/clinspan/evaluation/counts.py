@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MEASURES = ("precision", "recall", "f1")
+
 
 @dataclass(frozen=True)
 class Counts:

@@ -13,21 +13,26 @@ from clinspan.tagger.tagger import Tagger, pipeline_for
 from clinspan.terms.termlist import spellings_of
 from clinspan.text.tokens import tokenise
 
+Progress = Callable[[float, float], None]
 
-def score_tagger(
-    gold: Sequence[Document], tagger: Tagger, progress: Callable[[float, float], None] = lambda done, total: None
-) -> Report:
+
+def score_tagger(gold: Sequence[Document], tagger: Tagger, progress: Progress = lambda done, total: None) -> Report:
     require_shared_labels(labels_in(gold), tagger.labels, "the model")
-    pipelines = list(dict.fromkeys(pipeline_for(tagger, note.text) for note in gold))
-    if lists := [*pipelines[0].lists.hints, *pipelines[0].lists.forced]:
+    given = pipeline_for(tagger, "").lists
+    if lists := [*given.hints, *given.forced]:
         texts = [note.text for note in gold]
         tokens = tokenise(texts)
         for terms in lists:
             warn_if_list_barely_matches(terms.name, len(terms.match(tokens).firsts), sum(map(len, texts)))
+    return tag_and_score(gold, tagger, progress)
+
+
+def tag_and_score(gold: Sequence[Document], tagger: Tagger, progress: Progress) -> Report:
     predicted = []
     for note in tagger.pipe(gold):
         predicted.append(note)
         progress(len(predicted), len(gold))
+    pipelines = dict.fromkeys(pipeline_for(tagger, note.text) for note in gold)
     return compare(gold, predicted, np.concatenate([pipeline.model.mentions.index.spellings for pipeline in pipelines]))
 
 

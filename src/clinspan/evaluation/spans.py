@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from clinspan.document import Document, Entity
 from clinspan.evaluation.counts import Counts
@@ -37,14 +37,17 @@ def _overlapping_pairs(gold: set[Range], predicted: set[Range]) -> int:
     return pairs
 
 
-def count_spans(gold: Sequence[Document], predicted: Sequence[Document]) -> tuple[dict[str, Counts], dict[str, Counts]]:
-    """Strict and overlap counts by label. Both need the same label; a span given twice counts once."""
-    strict: defaultdict[str, Counts] = defaultdict(Counts)
-    overlap: defaultdict[str, Counts] = defaultdict(Counts)
-    for gold_note, predicted_note in zip(gold, predicted, strict=True):
-        wanted, given = _by_label(gold_note.entities), _by_label(predicted_note.entities)
-        for label in wanted.keys() | given.keys():
-            sizes = len(given[label]), len(wanted[label])
-            strict[label] += Counts(len(wanted[label] & given[label]), *sizes)
-            overlap[label] += Counts(_overlapping_pairs(wanted[label], given[label]), *sizes)
-    return dict(sorted(strict.items())), dict(sorted(overlap.items()))
+def count_spans(gold: Document, predicted: Document) -> tuple[dict[str, Counts], dict[str, Counts]]:
+    """A note's strict and overlap counts by label. Both need the same label; a span given twice counts once."""
+    wanted, given = _by_label(gold.entities), _by_label(predicted.entities)
+    strict, overlap = {}, {}
+    for label in wanted.keys() | given.keys():
+        sizes = len(given[label]), len(wanted[label])
+        strict[label] = Counts(len(wanted[label] & given[label]), *sizes)
+        overlap[label] = Counts(_overlapping_pairs(wanted[label], given[label]), *sizes)
+    return strict, overlap
+
+
+def by_place(note: Document) -> dict[tuple[int, int, str], Entity]:
+    """The distinct entities, under what a strict match compares."""
+    return {(entity.start, entity.end, entity.label): entity for entity in note.entities}

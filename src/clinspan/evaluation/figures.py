@@ -1,0 +1,15 @@
+"""Shares as people read them: in points, to one decimal."""
+
+from collections.abc import Mapping
+
+
+def points(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def signed_points(share: float) -> str:
+    return f"{100 * share:+z.1f}"
+
+
+def span_of(intervals: Mapping[str, tuple[float, float]], measure: str = "f1", *, signed: bool = False) -> str:
+    return " to ".join(map(signed_points if signed else points, intervals[measure])) if intervals else "-"

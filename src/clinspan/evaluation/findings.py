@@ -1,0 +1,29 @@
+"""All that one run of `evaluate` found, for its tables, its JSON and its page."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from clinspan.evaluation.report import Comparison, Report
+
+_WITHOUT = {"given": "no given lists", "built_in": "no built-in lists", "all": "no lists at all"}
+
+
+@dataclass(frozen=True)
+class Findings:
+    report: Report
+    against: tuple[str, Comparison] | None = None  # With the other system's name.
+    without_lists: dict[str, Comparison] = field(default_factory=dict)
+
+    @property
+    def comparisons(self) -> list[tuple[str, Comparison]]:
+        """Each with a title."""
+        rival = [self.against] if self.against else []
+        return rival + [(_WITHOUT[name], comparison) for name, comparison in self.without_lists.items()]
+
+    def as_dict(self) -> dict[str, Any]:
+        result = self.report.as_dict()
+        if self.against:
+            result["against"] = {"name": self.against[0]} | self.against[1].as_dict()
+        if self.without_lists:
+            result["without_lists"] = {name: found.as_dict() for name, found in self.without_lists.items()}
+        return result
