@@ -43,6 +43,12 @@ class Document(msgspec.Struct):
     meta: dict[str, Any] = {}
     annotated: bool = True
 
+    def _repr_html_(self) -> str:
+        """Jupyter shows this."""
+        from clinspan.render.notebook import notebook_html
+
+        return notebook_html(self)
+
 
 class FailedNote(msgspec.Struct, frozen=True):
     """A note that could not be read or tagged. It stands in the note's place, so that no note goes missing."""
