@@ -17,7 +17,19 @@ from clinspan.cli.option_groups import expand_groups
 from clinspan.errors import ClinspanError, ClinspanWarning
 
 # In the order of the help page. Each is the name of a module here, and of the function or group in it.
-_SUBCOMMANDS = ("tag", "train", "evaluate", "convert", "context", "check", "recipes", "reproduce", "terms", "data")
+_SUBCOMMANDS = (
+    "tag",
+    "train",
+    "evaluate",
+    "summarize",
+    "convert",
+    "context",
+    "check",
+    "recipes",
+    "reproduce",
+    "terms",
+    "data",
+)
 
 
 def _show_version(wanted: bool) -> None:

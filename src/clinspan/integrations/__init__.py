@@ -1,0 +1,1 @@
+"""clinspan inside spaCy, pandas and Spark."""
