@@ -1,10 +1,13 @@
 """Which list entries match a text, and what became of each."""
 
+from bisect import bisect_right
 from typing import NamedTuple
 
 from clinspan.document import Entity
 from clinspan.tagger.tagger import Tagger, pipeline_for
 from clinspan.text.tokens import tokenise
+
+DROPPED = "dropped by --map"
 
 
 class Explanation(NamedTuple):
@@ -28,7 +31,7 @@ def explain(tagger: Tagger, text: str) -> tuple[list[Entity], list[Explanation]]
         "built-in": model.lists,
         "training": [model.mentions] if "learned" in model.recipe.sources else [],
     }
-    blocked: list[tuple[int, int]] = []
+    blocked_until = [0] * len(text)  # Per character: the furthest end of a blocked term that covers it.
     explanations = []
     for role, terms in ((role, terms) for role, in_role in roles.items() for terms in in_role):
         matches = terms.match(tokens, plurals=role not in ("block", "force"))
@@ -42,20 +45,19 @@ def explain(tagger: Tagger, text: str) -> tuple[list[Entity], list[Explanation]]
             strict=True,
         ):
             if role == "block":
-                blocked.append((start, end))
+                blocked_until[start:end] = [max(known, end) for known in blocked_until[start:end]]
             label = "" if role == "block" else terms.labels[number]
-            is_blocked = any(first <= start and end <= last for first, last in blocked)
-            outcome = "blocked" if is_blocked else _outcome(start, end, entities)
+            outcome = "blocked" if end <= blocked_until[start] else _outcome(start, end, entities)
             if role != "block" and not lists.renamed(label):
-                outcome = "dropped by --map"
+                outcome = DROPPED
             explanations.append(Explanation(start, end, role, terms.name, term, label, code, outcome))
     return entities, sorted(dict.fromkeys(explanations), key=lambda explanation: explanation[:2])
 
 
 def _outcome(start: int, end: int, entities: list[Entity]) -> str:
-    touching = [entity for entity in entities if entity.start < end and start < entity.end]
-    if not touching:
+    following = bisect_right(entities, start, key=lambda entity: entity.end)
+    if following == len(entities) or end <= entities[following].start:
         return "not tagged"
-    entity = touching[0]
+    entity = entities[following]
     tagged = f"{entity.label}, " + ("forced" if entity.source == "terms" else f"score {entity.score:.2f}")
     return f"tagged: {tagged}" if (entity.start, entity.end) == (start, end) else f'overlaps "{entity.text}": {tagged}'

@@ -20,6 +20,12 @@ from clinspan.terms.termlist import TermList
 FOCUSED_LIST_ROWS = 10_000
 
 
+class UnknownLabelError(InputError):
+    """A hint's label that the model has no channel for."""
+
+    label: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class UserLists:
     """The lists keep their own labels. `label_map` renames them, and the model's, on the way out."""
@@ -50,23 +56,30 @@ def label_numbers(terms: TermList, labels: Sequence[str]) -> Ints:
     return np.array([labels.index(label) if label in labels else -1 for label in terms.labels], np.int32)
 
 
-def route_hints(hints: TermList, model: Model, lists: UserLists) -> dict[Source, Ints]:
-    """Send each label of a list to the channel that knows it: one for the model's labels, else that of its lists."""
-    preferred: list[Source] = ["broad", "added", "learned"] if len(hints) > FOCUSED_LIST_ROWS else ["added", "learned"]
+def hint_channels(model: Model, rows: int = 0) -> dict[Source, list[str]]:
+    """The channels that a hint list of this length can feed, with the labels that each knows."""
+    preferred: list[Source] = ["broad", "added", "learned"] if rows > FOCUSED_LIST_ROWS else ["added", "learned"]
     own: Source = next((source for source in preferred if source in model.recipe.sources), "added")
     known: dict[Source, list[str]] = {own: model.labels, "listed": model.list_labels}
-    known = {source: labels for source, labels in known.items() if source in model.recipe.sources}
+    return {source: labels for source, labels in known.items() if source in model.recipe.sources}
+
+
+def route_hints(hints: TermList, model: Model, lists: UserLists) -> dict[Source, Ints]:
+    """Send each label of a list to the channel that knows it: one for the model's labels, else that of its lists."""
+    known = hint_channels(model, len(hints))
     routes = {source: np.full(len(hints.labels), -1, np.int32) for source in known}
     for number, label in enumerate(hints.labels):
         if not lists.renamed(label):
             continue
         if not (place := _look_up(label, known, lists)):
             choices = ", ".join(dict.fromkeys(name for labels in known.values() for name in labels)) or "none"
-            raise InputError(
+            error = UnknownLabelError(
                 f'The list {hints.name} has the label "{label}", which the model does not know. It takes hints for: '
                 f'{choices}. Rename the label with --map "{label}=NEW", drop it with --map "{label}=", '
                 "or use --force, which takes any label."
             )
+            error.label = label
+            raise error
         routes[place[0]][number] = place[1]
     return routes
 

@@ -1,6 +1,7 @@
 """The object that users call: notes in, tagged notes out, in order."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -74,6 +75,21 @@ class Tagger:
 
 def pipeline_for(tagger: Tagger, text: str) -> Pipeline:
     return tagger._chinese if tagger._by_script and is_chinese(text) else tagger._main
+
+
+def pipelines_of(tagger: Tagger) -> list[Pipeline]:
+    """Every pipeline that a note may get, loaded. The main one is first."""
+    return [tagger._main, tagger._chinese] if tagger._by_script else [tagger._main]
+
+
+def with_lists(tagger: Tagger, lists: UserLists) -> Tagger:
+    """A second tagger with other lists. It shares the first's models, which it leaves as they are."""
+    other = copy(tagger)
+    other._settings = lists, *tagger._settings[1:]
+    other._main = tagger._main.with_lists(lists)
+    if tagger._by_script:
+        other._chinese = tagger._chinese.with_lists(lists)
+    return other
 
 
 def tag_batch(tagger: Tagger, notes: Sequence[Document | FailedNote]) -> list[Document | FailedNote]:
