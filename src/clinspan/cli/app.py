@@ -21,6 +21,7 @@ _SUBCOMMANDS = (
     "tag",
     "train",
     "evaluate",
+    "serve",
     "summarize",
     "convert",
     "context",

@@ -1,0 +1,50 @@
+"""Put the server's parts together."""
+
+import mimetypes
+from typing import Annotated
+
+from fastapi import FastAPI, HTTPException
+from fastapi.params import Depends
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi_offline import FastAPIOffline
+
+from clinspan.server.access import Access
+from clinspan.server.guard import Guard
+from clinspan.server.intake import Intake, Limits
+from clinspan.server.openapi import add_shapes
+from clinspan.server.page.routes import page_routes
+from clinspan.server.routes import api_routes
+from clinspan.server.service import Service
+from clinspan.tagger.settings import TaggerSettings
+
+
+def create_app(settings: TaggerSettings, access: Access, limits: Limits) -> FastAPI:
+    service, intake = Service(settings, limits.body_bytes), Intake(limits)
+    mimetypes.add_type("text/javascript", ".js")  # The Windows registry may say otherwise, and browsers then refuse it.
+    app = FastAPIOffline(
+        title="clinspan",
+        summary="Find clinical entities in English and Chinese notes.",
+        version=service.description.version,
+        redoc_url=None,
+        redirect_slashes=False,
+        swagger_ui_parameters={"validatorUrl": None},
+        # FastAPI would otherwise export requests and errors wherever the environment tells OpenTelemetry to.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    token_check = [] if access.token is None else [_token_check(access)]
+    app.include_router(api_routes(service, intake, token_check))
+    app.include_router(page_routes(service, intake, token_check))
+    app.add_middleware(Guard, access=access)
+    add_shapes(app)
+    return app
+
+
+def _token_check(access: Access) -> Depends:
+    async def check(
+        given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))],
+    ) -> None:
+        if not access.accepts(given.credentials if given else ""):
+            detail = 'The token is missing or wrong. Send the header "Authorization: Bearer TOKEN".'
+            raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+    return Depends(check)

@@ -1,0 +1,1 @@
+"""The page on which a clinician tries notes and terms."""

@@ -1,0 +1,59 @@
+"""Why each entity was found, and why a user's term was not, in a clinician's words."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from clinspan.document import Entity
+from clinspan.server.service import REQUEST_LIST
+from clinspan.tagger.explanation import DROPPED, Explanation
+
+_USERS_ROLES = {"hint": "hint", "force": "forced term", "block": "blocked term"}
+
+
+class Account(NamedTuple):
+    entity: Entity
+    reasons: list[str]
+    cues: list[str]  # The words that set its assertion, experiencer or time.
+
+
+class Miss(NamedTuple):
+    text: str
+    entry: str
+    outcome: str
+
+
+def accounts(text: str, entities: list[Entity], explanations: list[Explanation]) -> list[Account]:
+    matches: defaultdict[tuple[int, int], list[Explanation]] = defaultdict(list)
+    for match in explanations:
+        if match.outcome != DROPPED:
+            matches[match.start, match.end].append(match)
+    return [
+        Account(e, _reasons(e, matches[e.start, e.end]), [text[start:end] for start, end in e.triggers or ()])
+        for e in entities
+    ]
+
+
+def misses(text: str, entities: list[Entity], explanations: list[Explanation]) -> list[Miss]:
+    """Each once, however often it occurs."""
+    spans = {(entity.start, entity.end) for entity in entities}
+    return list(
+        dict.fromkeys(
+            Miss(text[match.start : match.end], _entry(match), match.outcome)
+            for match in explanations
+            if match.role in _USERS_ROLES and (match.start, match.end) not in spans
+        )
+    )
+
+
+def _reasons(entity: Entity, matches: list[Explanation]) -> list[str]:
+    deciding = [match for match in matches if (match.role == "force") == (entity.source == "terms")]
+    return list(dict.fromkeys(map(_entry, deciding))) or ["In no list: found from its spelling and the words around it"]
+
+
+def _entry(match: Explanation) -> str:
+    if match.role == "training":
+        return f"Seen in training as {match.label}"
+    if match.role == "built-in":
+        return f"In the model's own list as {match.label}"
+    entry = f"{_USERS_ROLES[match.role]} “{match.term}”" + (f" as {match.label}" if match.label else "")
+    return f"Your {entry}" if match.list_name == REQUEST_LIST else f"The {entry}, in {match.list_name}"

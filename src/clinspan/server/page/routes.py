@@ -1,0 +1,91 @@
+"""What the page calls. These routes change with the page, and are no part of the API."""
+
+import io
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from importlib.resources import files
+
+import jinja2
+import msgspec
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.params import Depends
+from fastapi.responses import HTMLResponse
+
+from clinspan.document import Document
+from clinspan.errors import InputError
+from clinspan.formats.tables.sinks import workbook_sink
+from clinspan.render.highlights import hue_class, note_html, stylesheet
+from clinspan.render.terminal import inert, qualifiers
+from clinspan.server.intake import Intake
+from clinspan.server.page.reasons import accounts, misses
+from clinspan.server.parsing import parse, parse_note
+from clinspan.server.service import Service
+from clinspan.server.shapes import Lists
+from clinspan.tagger.explanation import explain
+
+PAGE_CHARACTERS = 50_000  # The page is drawn again after each edit.
+_WORKBOOK = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def page_routes(service: Service, intake: Intake, token_check: Sequence[Depends]) -> APIRouter:
+    router = APIRouter(include_in_schema=False)
+    assets = {
+        "page.js": (_asset("page.js"), "text/javascript"),
+        "terms.js": (_asset("terms.js"), "text/javascript"),
+        "page.css": (_asset("page.css"), "text/css"),
+        "highlights.css": (stylesheet(), "text/css"),
+    }
+    index = _asset("index.html")
+    templates = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True)
+    templates.filters.update(hue_class=hue_class, inert=inert, qualifiers=qualifiers)
+    template = templates.from_string(_asset("result.html"))
+
+    def draw(body: bytes) -> str:
+        note, lists = parse_note(body)
+        if len(text := note.text) > PAGE_CHARACTERS:
+            raise InputError(
+                f"This note has {len(text):,} characters, and the page takes {PAGE_CHARACTERS:,}. "
+                "Paste a part of it, or use clinspan tag."
+            )
+        entities, explanations = explain(service.tagger_with(lists), text)
+        return template.render(
+            note=note_html(Document(note.id, text, entities)),
+            counts=Counter(entity.label for entity in entities).most_common(),
+            accounts=accounts(text, entities, explanations),
+            misses=misses(text, entities, explanations),
+        )
+
+    @router.get("/")
+    async def page() -> Response:
+        return HTMLResponse(index)
+
+    @router.get("/page/assets/{name}")
+    async def asset(name: str) -> Response:
+        if name not in assets:
+            raise HTTPException(404)
+        content, kind = assets[name]
+        return Response(content, media_type=kind)
+
+    @router.post("/page/result", dependencies=token_check)
+    async def result(request: Request) -> Response:
+        return HTMLResponse(await intake.run(request, draw))
+
+    @router.post("/page/list", dependencies=token_check)
+    async def download(request: Request) -> Response:
+        return Response(await intake.run(request, _workbook), media_type=_WORKBOOK)
+
+    return router
+
+
+def _asset(name: str) -> str:
+    return files("clinspan.server.page").joinpath("assets", name).read_text(encoding="utf-8")
+
+
+def _workbook(body: bytes) -> bytes:
+    """Its cells are typed as text. A CSV could make "+ve" safe for a spreadsheet only by changing the term."""
+    lists, file = parse(body, Lists), io.BytesIO()
+    rows = [msgspec.structs.astuple(term) for term in lists.terms + lists.force] + [(term,) for term in lists.block]
+    with ExitStack() as stack:
+        workbook_sink(file, stack)(dict.fromkeys(("term", "label", "code", "group"), str))(rows)
+    return file.getvalue()
