@@ -1,6 +1,7 @@
 """`clinspan evaluate`."""
 
 import json
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -8,6 +9,7 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import progress
+from clinspan.cli.destination import names_a_page
 from clinspan.cli.reading import ReadFlags
 from clinspan.cli.scores import print_findings
 from clinspan.cli.tagging import TaggerFlags
@@ -33,12 +35,17 @@ def evaluate(
         Path | None, typer.Option(metavar="CORPUS", help="With --predictions: tells seen mentions from unseen.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with scores from 0 to 1.")] = False,
+    html: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a page with charts, errors and suggested terms.")
+    ] = None,
 ) -> None:
     """Score a model, or any system's predictions, against labelled notes."""
     from clinspan.evaluation.findings import Findings
     from clinspan.evaluation.list_effect import list_effects
+    from clinspan.evaluation.page import evaluation_page
     from clinspan.evaluation.predictions import read_predictions
     from clinspan.evaluation.runs import score_predictions, score_tagger
+    from clinspan.formats.destination import open_destination
     from clinspan.formats.reading import read_corpus
 
     rival_model = against if against and _is_model(against) else None
@@ -48,6 +55,8 @@ def evaluate(
         raise InputError("There is nothing to score. Give -m en, -m zh, -m DIR or --predictions FILE.")
     if trained_on and not predictions:
         raise InputError("A model knows its training mentions. Leave out --trained-on, which is for --predictions.")
+    if html and not names_a_page(html):  # So it cannot be one of the inputs.
+        raise InputError(f"--html {html} is not the name of a page. End it in .html.")
     options = reading.options()
     # Everything is opened before anything is tagged, so that a wrong name is told at once.
     tagger, rival = (
@@ -58,7 +67,7 @@ def evaluate(
     training = read_corpus([trained_on], options) if trained_on else None
     own_notes = read_predictions(predictions, notes, options) if predictions else []
     rival_notes = read_predictions(against, notes, options) if against and not rival else []
-    with progress("Tagging", "notes") as update:
+    with open_destination(html) if html else nullcontext() as page, progress("Tagging", "notes") as update:
         report = score_tagger(notes, tagger, update) if tagger else score_predictions(notes, own_notes, training)
         findings = Findings(report)
         if against:
@@ -66,10 +75,17 @@ def evaluate(
             findings = replace(findings, against=(against, report.against(other)))
         if tagger and not no_list_effect:
             findings = replace(findings, without_lists=list_effects(report, tagger, tagging.min_score, update))
+        if page:
+            scored, corpus = _short(predictions or tagging.model or ""), ", ".join(map(_short, gold))
+            page.write(evaluation_page(findings, f"{scored} on {corpus}"))
     if as_json:
         typer.echo(json.dumps(findings.as_dict(), indent=2))
     else:
         print_findings(findings)
+
+
+def _short(name: str | Path) -> str:
+    return Path(name).name or str(name)
 
 
 def _is_model(name: str) -> bool:

@@ -8,6 +8,7 @@ from clinspan.document import Document, Entity
 from clinspan.evaluation.counts import Counts
 
 Range = tuple[int, int]
+Place = tuple[int, int, str]  # Start, end and label: what a strict match compares.
 
 
 def _by_label(entities: Iterable[Entity]) -> defaultdict[str, set[Range]]:
@@ -48,6 +49,5 @@ def count_spans(gold: Document, predicted: Document) -> tuple[dict[str, Counts],
     return strict, overlap
 
 
-def by_place(note: Document) -> dict[tuple[int, int, str], Entity]:
-    """The distinct entities, under what a strict match compares."""
+def by_place(note: Document) -> dict[Place, Entity]:
     return {(entity.start, entity.end, entity.label): entity for entity in note.entities}

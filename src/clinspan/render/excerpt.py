@@ -1,9 +1,14 @@
-"""As much of a long note as a page can show."""
+"""The part of a note that a page shows: the start of a long one, or the words around an entity."""
 
-from clinspan.document import Document
+from msgspec.structs import replace
+
+from clinspan.document import Document, Entity
 
 _CHARACTERS = 100_000
 _ENTITIES = 5_000
+_CONTEXT = 45
+_LONGEST_WORD = 15
+_LONGEST_SPAN = 400
 
 
 def opening_of(document: Document) -> tuple[Document, str]:
@@ -21,3 +26,18 @@ def opening_of(document: Document) -> tuple[Document, str]:
         f"Entities: {len(entities) - len(kept):,}."
     )
     return Document(document.id, document.text[:end], kept, document.meta), omission
+
+
+def surroundings(text: str, start: int, end: int, entity: Entity) -> Document:
+    """The text around `[start, end)`, with the one entity marked, and an ellipsis wherever it is cut."""
+    first = max(0, start - _CONTEXT)
+    last = min(len(text), end + _CONTEXT, start + _LONGEST_SPAN)
+    if first and (space := text.find(" ", first, min(start, first + _LONGEST_WORD))) >= 0:
+        first = space + 1
+    if last < len(text) and (space := text.rfind(" ", max(end, last - _LONGEST_WORD), last)) >= 0:
+        last = space
+    before = "…" if first else ""
+    shift = len(before) - first
+    moved = replace(entity, start=entity.start + shift, end=min(entity.end, last) + shift)
+    cut = before + text[first:last] + ("…" if last < len(text) else "")
+    return Document("", cut, [moved] if entity.start < last else [])

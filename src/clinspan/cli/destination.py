@@ -1,0 +1,55 @@
+"""Where tagged notes go: a file, a page, a pipe or the terminal."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from clinspan.cli.console import say
+from clinspan.document import Document
+from clinspan.errors import InputError
+
+Write = Callable[[Sequence[Document]], None]
+
+
+@contextmanager
+def destination(output: Path | None, to: str | None, no_text: bool) -> Iterator[Write]:
+    if not output and (to == "highlights" or (not to and not no_text and sys.stdout.isatty())):
+        yield _show
+    elif to.lower() == "html" if to else output and names_a_page(output):
+        if no_text:
+            raise InputError("A page shows the notes' text. Drop --no-text, or write JSONL or a table.")
+        with _page(output) as write:
+            yield write
+    else:
+        from clinspan.formats.writing import open_writer
+
+        with open_writer(output, to, include_text=not no_text) as writer:
+            yield writer.write
+
+
+def names_a_page(path: Path) -> bool:
+    return path.suffix.lower() in (".html", ".htm")
+
+
+@contextmanager
+def _page(output: Path | None) -> Iterator[Write]:
+    from clinspan.formats.destination import open_destination
+    from clinspan.render.notes_page import NotesPage
+
+    page = NotesPage()
+    with open_destination(output) as file:
+        yield page.add
+        file.write(page.render(output.name if output else "notes"))
+    if omissions := page.omissions():
+        say(omissions)
+
+
+def _show(documents: Sequence[Document]) -> None:
+    from rich.console import Console
+
+    from clinspan.render.terminal import highlight
+
+    console = Console(soft_wrap=True)
+    for document in documents:
+        console.print(highlight(document))
