@@ -5,7 +5,7 @@ import secrets
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from clinspan.errors import InputError
@@ -20,8 +20,11 @@ def _beside(target: Path, role: str) -> Path:
 
 
 @contextmanager
-def replacing_file(target: Path) -> Iterator[Path]:
-    """Yield a path to write. It takes the place of `target` if the block ends without an error."""
+def replacing_file(target: Path, *, durable: bool = False) -> Iterator[Path]:
+    """Yield a path to write. It takes the place of `target` if the block ends without an error.
+
+    A `durable` file is on the disk by then, so that it outlasts a power cut.
+    """
     if target.is_dir():
         raise InputError(f"{target} is a folder, and a file was expected. Give a file name.")
     if target.exists() and not target.is_file():  # A pipe or a device cannot be replaced, only written.
@@ -37,9 +40,22 @@ def replacing_file(target: Path) -> Iterator[Path]:
         if target.exists():  # Notes that were private stay private.
             shutil.copymode(target, draft)
         yield draft
+        if durable:
+            _sync(draft, os.O_RDWR)
         draft.replace(target)
+        if durable:
+            with suppress(OSError):  # Windows and some network drives cannot sync a folder.
+                _sync(target.parent, os.O_RDONLY)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _sync(path: Path, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def require_place_for_folder(target: Path) -> None:

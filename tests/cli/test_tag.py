@@ -5,7 +5,6 @@ import signal
 import pytest
 
 from clinspan.document import MAX_NOTE_CHARACTERS
-from clinspan.tagger import tagger
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs signals or links")
 
@@ -63,7 +62,7 @@ def test_a_note_past_the_limit(tag, save):
 
 def test_workers_change_nothing(tag, tiny_corpus, monkeypatch):
     expected = tag(tiny_corpus)
-    monkeypatch.setattr(tagger, "_BATCH_NOTES", 3)
+    monkeypatch.setattr("clinspan.bulk.chunks._CHUNK_NOTES", 3)
     assert tag(tiny_corpus, "--workers", 2) == expected
 
 
@@ -100,13 +99,13 @@ def test_a_failed_run_leaves_the_earlier_output(tag, save, tmp_path, arguments, 
     assert files(tmp_path) == before
 
 
-def test_a_failed_worker_fails_the_run(tag, save, tiny_corpus, monkeypatch):
+def test_running_out_of_memory_fails_the_run(tag, save, tiny_corpus, monkeypatch):
     def fail(*_):
         raise MemoryError
 
-    monkeypatch.setattr("clinspan.tagger.stream.tag_batch", fail)
+    monkeypatch.setattr("clinspan.bulk.job.tag_batch", fail)
     output = save("out.jsonl", "earlier")
-    result = tag(tiny_corpus, "--workers", 2, "-o", output)
+    result = tag(tiny_corpus, "-o", output)
     assert (result.code, output.read_bytes()) == (1, b"earlier")
     assert result.err.startswith("Error: Out of memory.")
 
@@ -146,7 +145,15 @@ def test_an_input_is_known_behind_a_link(tag, save, tmp_path):
 
 @pytest.mark.parametrize(
     "output",
-    [["out.jsonl"], ["out.jsonl", "--no-text"], ["out.jsonl.gz"], ["out/"], ["out.csv"], ["out.xlsx"], ["o.parquet"]],
+    [
+        ["out.jsonl"],
+        ["out.jsonl", "--no-text"],
+        ["out.jsonl.gz"],
+        ["out/", "--overwrite"],
+        ["out.csv"],
+        ["out.xlsx"],
+        ["o.parquet"],
+    ],
 )
 def test_a_second_run_does_not_read_the_first_runs_output(tag, save, output):
     save("a.txt", "No cough.")

@@ -10,15 +10,44 @@ from typing import TextIO
 
 from clinspan.errors import InputError
 from clinspan.formats.catalogue import TABLES
+from clinspan.formats.database.address import is_url
+from clinspan.formats.run_manifest import FAILURES, MANIFEST, PART_NAME
 
 
 def output_path(output: str | None, to: str | None) -> Path | None:
     """None stands for standard output."""
     if output is None or output == "-":
         return None
-    if to in (None, "jsonl", *TABLES) and (output.endswith(("/", os.sep)) or Path(output).is_dir()):
-        return Path(output, f"part-00000.{to or 'jsonl'}")
+    if is_url(output):
+        raise InputError(f"-o {output} is an address, and a file was expected. Only `clinspan tag` fills a database.")
+    if to in (None, "jsonl", *TABLES) and names_folder(output):
+        part = Path(output, f"part-00000.{to or 'jsonl'}")
+        if (part.parent / MANIFEST).exists():
+            raise InputError(f"{output} holds a run of `clinspan tag`, whose parts must stay. Give -o another place.")
+        return part
     return Path(output)
+
+
+def names_folder(output: str) -> bool:
+    return output.endswith(("/", os.sep)) or Path(output).is_dir()
+
+
+def refuse_to_mix(folder: Path, inputs: Sequence[str], others: Sequence[Path]) -> None:
+    """A folder of parts must neither replace what the run reads, nor hide it from the run."""
+    if not folder.is_dir():
+        return
+    for path in [*(Path(name) for name in inputs if name != "-"), *others]:
+        real = path.resolve()
+        if real == folder.resolve() or (real.parent == folder.resolve() and PART_NAME.fullmatch(real.name)):
+            raise InputError(f"{path} is also an input, and would be overwritten. Give -o another place.")
+    if around := _folder_around(folder, inputs):
+        names = [path.name for path in folder.iterdir() if not path.name.startswith(".")]
+        if any(
+            name not in (MANIFEST, FAILURES) and not (MANIFEST in names and PART_NAME.fullmatch(name)) for name in names
+        ):
+            raise InputError(
+                f"{folder} is inside the input folder {around}, and may hold notes. Give -o another place."
+            )
 
 
 def refuse_to_overwrite(target: Path, inputs: Sequence[str], others: Sequence[Path]) -> None:

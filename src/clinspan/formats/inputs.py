@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 from clinspan.document import FailedNote
 from clinspan.errors import InputError
 from clinspan.formats.catalogue import FORMATS, format_of_extension
+from clinspan.formats.database.address import is_database, without_passwords
 from clinspan.formats.detection import DOCUMENT_EXTENSIONS, annotation_format, check_usable, detect
 from clinspan.formats.options import ReadOptions
+from clinspan.formats.run_manifest import FAILURES, MANIFEST, require_whole_run
 from clinspan.formats.source import Source, extension
 from clinspan.formats.tally import Tally
 
@@ -20,7 +22,8 @@ if TYPE_CHECKING:
 
 _SKIPPED = "Files skipped, as they are not notes in a known format (--from text reads any)"
 _PAIRED_FORMATS = (None, "brat", "i2b2", "ccks2017")
-_NOT_NOTES = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf", "Thumbs.db", "desktop.ini")
+_BRAT_SETTINGS = ("annotation.conf", "visual.conf", "tools.conf", "kb_shortcuts.conf")
+_NOT_NOTES = (*_BRAT_SETTINGS, MANIFEST, FAILURES, "Thumbs.db", "desktop.ini")
 
 # A file, its format, and whether it was found in a folder.
 Input = tuple[Source, str, bool]
@@ -57,6 +60,10 @@ def find_inputs(
 def _is_folder(path: str | Path) -> bool:
     if str(path) == "-":
         return False
+    if is_database(str(path)) and not Path(path).is_dir():
+        raise InputError(
+            f"{without_passwords(str(path))} is a database. Only `clinspan tag` reads one, and it needs --query."
+        )
     if not str(path) or not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long.
         raise InputError(f"{str(path)[:200]}: no such file or folder. Check the path.")
     return Path(path).is_dir()
@@ -66,10 +73,15 @@ def _sources(path: str | Path, template: Source) -> Iterator[Source]:
     if str(path) == "-":
         yield template
     elif Path(path).is_dir():
-        for file in _walk(Path(path), frozenset(), template.options.skipped):
+        for file in files_in(Path(path), template.options):
             yield replace(template, path=file, name=_note_name(file.relative_to(path)))
     else:
         yield replace(template, path=Path(path), name=_note_name(Path(Path(path).name)))
+
+
+def files_in(folder: Path, options: ReadOptions) -> Iterator[Path]:
+    """Every file that may hold notes, in the order of reading."""
+    return _walk(folder, frozenset(), options.skipped)
 
 
 def _walk(folder: Path, ancestors: frozenset[Path], skipped: Sequence[os.stat_result]) -> Iterator[Path]:
@@ -83,6 +95,8 @@ def _walk(folder: Path, ancestors: frozenset[Path], skipped: Sequence[os.stat_re
             raise InputError(f"{folder}: cannot be read: {error.strerror}. Check the folder's permissions.") from None
         names = []
         yield folder  # It fails like one bad file, and the run goes on.
+    if MANIFEST in names:
+        require_whole_run(folder)
     for name in names:
         if not name.startswith((".", "~$")) and name != "__MACOSX" and name not in _NOT_NOTES:
             path = folder / name

@@ -16,6 +16,10 @@ class Tally:
             self._counts[finding] += count
             self._first_places.setdefault(finding, place)
 
+    def merge(self, other: "Tally") -> None:
+        for finding, count in other._counts.items():
+            self.add(finding, other._first_places[finding], count)
+
     def warn(self) -> None:
         for finding, count in self._counts.items():
             warnings.warn(f"{finding}: {count:,} (first: {self._first_places[finding]}).", ClinspanWarning, 2)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -14,7 +15,8 @@ from clinspan.formats.renderer import Renderer
 from clinspan.formats.tables.sinks import Schema, Sink, Value, delimited_sink, parquet_sink, workbook_sink
 from clinspan.formats.tally import Tally
 
-_NOTES_BEFORE_HEADER = 1_000
+NOTES_BEFORE_HEADER = 1_000
+_LATE_META = "fields of meta that the first notes lack; notes that lost some"
 _ENTITY_COLUMNS: Schema = {
     "id": str,
     "start": int,
@@ -51,6 +53,32 @@ class Writer(Renderer):
         return [[str(document.id), *_entity_values(entity)] for entity in document.entities]
 
 
+@dataclass(frozen=True)
+class EntityRows:
+    """The rows of a table whose columns are settled."""
+
+    meta_keys: tuple[str, ...]
+
+    is_numbered = False
+
+    @property
+    def schema(self) -> Schema:
+        schema = dict(_ENTITY_COLUMNS)
+        for name in self.meta_keys:
+            while name in schema:
+                name = f"meta_{name}"
+            schema[name] = str
+        return schema
+
+    def of(self, document: Document, tally: Tally) -> list[list[Value]]:
+        writer = Writer(tally, every_loss=False)
+        rows = writer.render(document)
+        if rows and document.meta.keys() - self.meta_keys:
+            writer.cannot_hold(_LATE_META, document)
+        cells = [_meta_text(document.meta.get(key)) for key in self.meta_keys]
+        return [row + cells for row in rows] if cells else rows
+
+
 class _Table:
     """The first notes with entities decide which fields of `meta` get a column: the header cannot wait for the last."""
 
@@ -65,26 +93,18 @@ class _Table:
         if self._sink is None:
             self._meta_keys |= dict.fromkeys(document.meta)
         elif rows and not document.meta.keys() <= self._meta_keys.keys():
-            self._writer.cannot_hold("fields of meta that the first notes lack; notes that lost some", document)
+            self._writer.cannot_hold(_LATE_META, document)
         if rows:
             self._pending.append((rows, document.meta))
-            if self._sink or len(self._pending) == _NOTES_BEFORE_HEADER:
+            if self._sink or len(self._pending) == NOTES_BEFORE_HEADER:
                 self.flush()
 
     def flush(self) -> None:
-        self._sink = self._sink or self._open_sink(self._schema())
+        self._sink = self._sink or self._open_sink(EntityRows(tuple(self._meta_keys)).schema)
         for rows, meta in self._pending:
             cells = [_meta_text(meta.get(key)) for key in self._meta_keys]
             self._sink([[*row, *cells] for row in rows])
         self._pending.clear()
-
-    def _schema(self) -> Schema:
-        schema = dict(_ENTITY_COLUMNS)
-        for name in self._meta_keys:
-            while name in schema:
-                name = f"meta_{name}"
-            schema[name] = str
-        return schema
 
 
 @contextmanager

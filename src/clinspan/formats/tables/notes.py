@@ -14,11 +14,11 @@ from clinspan.formats.tables.columns import Column, Row, plain_name
 from clinspan.formats.tables.split_notes import join_parts
 from clinspan.formats.tables.table import Table, open_table
 
-_TEXT_NAMES = (
+TEXT_NAMES = (
     ("text", "note text", "report text", "document text", "文本", "病历文本"),
     ("note", "notes", "clinical note", "report", "content", "narrative", "病历", "病历内容", "内容", "正文"),
 )
-_ID_NAMES = (("note id", "document id", "doc id", "report id", "文书编号"), ("id", "编号"), ("row id",))
+ID_NAMES = (("note id", "document id", "doc id", "report id", "文书编号"), ("id", "编号"), ("row id",))
 _ENTITY_NAMES = {"start", "end", "text", "label"}
 
 
@@ -58,8 +58,8 @@ def check_columns(source: Source, kind: str) -> None:
 def _open(source: Source, kind: str) -> Iterator[tuple[Table, _Layout]]:
     assert source.path is not None
     options = source.options
-    text_column = Column("--text-column", options.text_column, _TEXT_NAMES)
-    id_column = Column("--id-column", options.id_column, _ID_NAMES)
+    text_column = Column("--text-column", options.text_column, TEXT_NAMES)
+    id_column = Column("--id-column", options.id_column, ID_NAMES)
     line_column = Column("--line-column", options.line_column)
     kept_columns = {name: Column("--keep-column", name) for name in options.keep_columns}
     others = [id_column, line_column, *kept_columns.values()]

@@ -45,6 +45,11 @@ def read_parquet(path: Path, wanted: Sequence[Column], encoding: str) -> Generat
         ) from None
 
 
+def count_rows(path: Path) -> int:
+    with path.open("rb") as source:
+        return int(pyarrow.parquet.ParquetFile(source).metadata.num_rows)
+
+
 def _texts(column: pyarrow.Array, encoding: str) -> list[str | None]:
     if pyarrow.types.is_timestamp(column.type):  # Python's datetime cannot hold nanoseconds.
         return [value and _NEEDLESS_ZEROS.sub("", value) for value in column.cast(pyarrow.string()).to_pylist()]

@@ -4,28 +4,27 @@ Each function returns an opener, which takes the columns once they are known and
 """
 
 import csv
-import io
 import re
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
+from datetime import date, datetime
+from types import SimpleNamespace
 from typing import Any, BinaryIO
 
-from clinspan.errors import InputError, MissingExtraError
+from clinspan.errors import InputError, require_libraries
 from clinspan.formats.tables.cells import EXCEL_CELL_CHARACTERS, EXCEL_ROWS
 
-Value = str | int | float | bool | None
+Value = str | int | float | bool | date | None
 Schema = dict[str, type]
 Sink = Callable[[Sequence[Sequence[Value]]], None]
 
-_ROW_GROUP_ROWS = 50_000
+ROW_GROUP_ROWS = 50_000
 _FORMULA_START = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _TERMINAL_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def delimited_sink(file: BinaryIO, delimiter: str) -> Callable[[Schema], Sink]:
-    on_terminal = file.isatty()
-
+def delimited_lines(rows: Iterable[Sequence[Value]], delimiter: str, on_terminal: bool) -> list[str]:
     def inert(value: Value) -> Value:
         if not isinstance(value, str):
             return value
@@ -33,10 +32,16 @@ def delimited_sink(file: BinaryIO, delimiter: str) -> Callable[[Schema], Sink]:
             value = _TERMINAL_CONTROL.sub(lambda control: repr(control[0])[1:-1], value)
         return "'" + value if _FORMULA_START.match(value) else value
 
+    lines: list[str] = []
+    csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(map(inert, row) for row in rows)
+    return lines
+
+
+def delimited_sink(file: BinaryIO, delimiter: str) -> Callable[[Schema], Sink]:
+    on_terminal = file.isatty()
+
     def write(rows: Sequence[Sequence[Value]]) -> None:
-        text = io.StringIO(newline="")
-        csv.writer(text, delimiter=delimiter).writerows(map(inert, row) for row in rows)
-        file.write(text.getvalue().encode())
+        file.write("".join(delimited_lines(rows, delimiter, on_terminal)).encode())
 
     def begin(schema: Schema) -> Sink:
         if not on_terminal:
@@ -86,16 +91,19 @@ def _write_cell(sheet: Any, row: int, column: int, value: Value) -> None:
         sheet.write_string(row, column, value)
 
 
+def arrow_schema(schema: Schema) -> Any:
+    import pyarrow
+
+    types = {str: "string", int: "int64", float: "float64", bool: "bool", date: "date32", datetime: "timestamp[us]"}
+    return pyarrow.schema({name: types[kind] for name, kind in schema.items()})
+
+
 def parquet_sink(file: BinaryIO, stack: ExitStack) -> Callable[[Schema], Sink]:
-    try:
-        import pyarrow
-        import pyarrow.parquet
-    except ImportError:
-        raise MissingExtraError("Writing Parquet", "parquet") from None
-    types = {str: pyarrow.string(), int: pyarrow.int64(), float: pyarrow.float64(), bool: pyarrow.bool_()}
+    require_libraries(["pyarrow"], "Writing Parquet", "parquet")
+    import pyarrow.parquet
 
     def begin(schema: Schema) -> Sink:
-        fields = pyarrow.schema({name: types[kind] for name, kind in schema.items()})
+        fields = arrow_schema(schema)
         writer = stack.enter_context(pyarrow.parquet.ParquetWriter(file, fields))
         pending: list[Sequence[Value]] = []
 
@@ -106,7 +114,7 @@ def parquet_sink(file: BinaryIO, stack: ExitStack) -> Callable[[Schema], Sink]:
 
         def write(rows: Sequence[Sequence[Value]]) -> None:
             pending.extend(rows)
-            if len(pending) >= _ROW_GROUP_ROWS:
+            if len(pending) >= ROW_GROUP_ROWS:
                 flush()
 
         stack.callback(flush)
