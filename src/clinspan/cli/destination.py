@@ -13,13 +13,14 @@ Write = Callable[[Sequence[Document]], None]
 
 
 @contextmanager
-def destination(output: Path | None, to: str | None, no_text: bool) -> Iterator[Write]:
+def destination(output: Path | None, to: str | None, no_text: bool, count_failed: Callable[[], int]) -> Iterator[Write]:
+    """`count_failed` is asked at the end, so that a page can say how many notes it lacks."""
     if not output and (to == "highlights" or (not to and not no_text and sys.stdout.isatty())):
         yield _show
     elif to.lower() == "html" if to else output and names_a_page(output):
         if no_text:
             raise InputError("A page shows the notes' text. Drop --no-text, or write JSONL or a table.")
-        with _page(output) as write:
+        with _page(output, count_failed) as write:
             yield write
     else:
         from clinspan.formats.writing import open_writer
@@ -33,14 +34,14 @@ def names_a_page(path: Path) -> bool:
 
 
 @contextmanager
-def _page(output: Path | None) -> Iterator[Write]:
+def _page(output: Path | None, count_failed: Callable[[], int]) -> Iterator[Write]:
     from clinspan.formats.destination import open_destination
     from clinspan.render.notes_page import NotesPage
 
     page = NotesPage()
     with open_destination(output) as file:
         yield page.add
-        file.write(page.render(output.name if output else "notes"))
+        file.write(page.render(output.name if output else "notes", count_failed()))
     if omissions := page.omissions():
         say(omissions)
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
+from clinspan.cli.console import say
 from clinspan.cli.table import print_table
 from clinspan.evaluation.counts import MEASURES, Counts
 from clinspan.evaluation.figures import points, signed_points, span_of
@@ -63,6 +64,8 @@ def print_findings(findings: "Findings") -> None:
         )
     if (error := findings.report.calibration_error) is not None:
         typer.echo(f" Expected calibration error: {error:.3f}")
+    if findings.caveat:
+        say(findings.caveat)
 
 
 def _comparison_cells(comparison: "Comparison") -> list[str]:

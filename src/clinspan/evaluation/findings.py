@@ -6,6 +6,7 @@ from typing import Any
 from clinspan.evaluation.report import Comparison, Report
 
 _WITHOUT = {"given": "no given lists", "built_in": "no built-in lists", "all": "no lists at all"}
+_LABELS_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,19 @@ class Findings:
         """Each with a title."""
         rival = [self.against] if self.against else []
         return rival + [(_WITHOUT[name], comparison) for name, comparison in self.without_lists.items()]
+
+    @property
+    def caveat(self) -> str:
+        """Labels that differ between gold and predictions are the usual cause of a low score. "" if none do."""
+        scores = self.report.strict.labels
+        labels = [label for label, counts in scores.items() if not counts.gold or not counts.predicted]
+        if not labels:
+            return ""
+        named = ", ".join(labels[:_LABELS_NAMED]) + (", …" if labels[_LABELS_NAMED:] else "")
+        return (
+            f"Only the gold or only the predictions have these labels, so all their entities are errors: {named}. "
+            "To rename or drop one, use --map OLD=NEW or --map OLD=."
+        )
 
     def as_dict(self) -> dict[str, Any]:
         result = self.report.as_dict()

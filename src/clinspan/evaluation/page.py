@@ -35,6 +35,7 @@ def evaluation_page(findings: Findings, title: str) -> bytes:
     values = {
         "title": title,
         "report": report,
+        "caveat": findings.caveat,
         "comparisons": findings.comparisons,
         "matrix": ConfusionMatrix(report.strict.labels, mistakes),
         "curve": curve,

@@ -3,10 +3,12 @@
 from msgspec.structs import replace
 
 from clinspan.document import Document, Entity
+from clinspan.text.script import is_chinese
 
 _CHARACTERS = 100_000
 _ENTITIES = 5_000
-_CONTEXT = 45
+_CONTEXT = 38
+_CHINESE_CONTEXT = 18
 _LONGEST_WORD = 15
 _LONGEST_SPAN = 400
 
@@ -30,8 +32,9 @@ def opening_of(document: Document) -> tuple[Document, str]:
 
 def surroundings(text: str, start: int, end: int, entity: Entity) -> Document:
     """The text around `[start, end)`, with the one entity marked, and an ellipsis wherever it is cut."""
-    first = max(0, start - _CONTEXT)
-    last = min(len(text), end + _CONTEXT, start + _LONGEST_SPAN)
+    context = _CHINESE_CONTEXT if is_chinese(text[max(0, start - _CONTEXT) : start + _CONTEXT]) else _CONTEXT
+    first = max(0, start - context)
+    last = min(len(text), end + context, start + _LONGEST_SPAN)
     if first and (space := text.find(" ", first, min(start, first + _LONGEST_WORD))) >= 0:
         first = space + 1
     if last < len(text) and (space := text.rfind(" ", max(end, last - _LONGEST_WORD), last)) >= 0:

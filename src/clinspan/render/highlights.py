@@ -69,7 +69,7 @@ def _opening(entity: Entity) -> str:
 
 
 def _tag(entity: Entity) -> str:
-    """All is said in words, so that nothing depends on colour or on a pointer."""
+    """All is said in words, so that nothing depends on colour or on a pointer. They stay on the entity's line."""
     score = "forced" if entity.source == "terms" else "" if entity.score is None else f"{entity.score:.2f}"
     words = {
         "label": entity.label,
@@ -77,5 +77,5 @@ def _tag(entity: Entity) -> str:
         "codes": ", ".join(entity.codes or ()),
         "score": score,
     }
-    shown = "".join(f' <span class="cs-{kind}">{_plain(word)}</span>' for kind, word in words.items() if word)
+    shown = "".join(f'&nbsp;<span class="cs-{kind}">{_plain(word)}</span>' for kind, word in words.items() if word)
     return f'<span class="cs-tag">{shown}</span>'

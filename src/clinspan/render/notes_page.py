@@ -54,13 +54,14 @@ class NotesPage:
             said.append(f"Long notes that show only their start: {self._shortened:,}.")
         return " ".join([*said, "The counts cover everything. To keep it all, write JSONL or a table."]) if said else ""
 
-    def render(self, title: str) -> bytes:
+    def render(self, title: str, failed: int) -> bytes:
         values = {
             "title": title,
             "notes": self._shown,
             "note_count": self._notes,
             "entity_count": self._labels.total(),
             "labels": self._labels.most_common(),
+            "failed": failed,
             "omissions": self.omissions(),
         }
         return render_page("notes", values, scripts=["notes.js"])
