@@ -1,11 +1,14 @@
 """Bidirectional LSTMs over a sentence, and over each word's letters (Lample et al., 2016)."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 
 from clinspan.recipes import parts
 from clinspan.recipes.schema import Input
 from clinspan.training.encoders.dropout import Dropout
+from clinspan.training.precision import fast_products
 
 
 class _Lstm(nn.Module):
@@ -16,8 +19,11 @@ class _Lstm(nn.Module):
         self.lstm = nn.LSTM(width, hidden, batch_first=True, bidirectional=bidirectional)
 
     def forward(self, steps: Tensor) -> Tensor:
-        states: Tensor = self._as_onnx(steps) if torch.onnx.is_in_onnx_export() else self.lstm(steps)[0]
-        return states
+        if torch.onnx.is_in_onnx_export():
+            return self._as_onnx(steps)
+        with fast_products(steps.device) if self.training else nullcontext():
+            states: Tensor = self.lstm(steps)[0]
+        return states.float()
 
     def _as_onnx(self, steps: Tensor) -> Tensor:
         """ONNX's own operator: torch's exporter would fix the number of steps."""
