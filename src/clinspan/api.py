@@ -13,11 +13,11 @@ from clinspan.features.layers import Layers
 from clinspan.formats.options import ReadOptions, TermOptions
 from clinspan.formats.reading import read_corpus, read_notes
 from clinspan.formats.writing import open_writer
-from clinspan.recipes.loading import load_recipe
+from clinspan.tagger.folder import load_model
 from clinspan.tagger.settings import TaggerSettings
 from clinspan.tagger.tagger import Tagger, in_batches
 from clinspan.terms.loading import ListSource, load_terms
-from clinspan.training.job import train_and_save
+from clinspan.training.job import choose_recipe, train_and_save
 from clinspan.training.material import Material
 
 Corpus: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
@@ -47,7 +47,7 @@ def load(
         hints=_several(terms),
         forced=_several(force),
         blocked=_several(block),
-        layers=_layers(layers),
+        layers=_corpora(layers),
         term_options=TermOptions(encoding=encoding),
         label_map=label_map or {},
         min_score=min_score,
@@ -61,9 +61,13 @@ def train(
     output: str | Path,
     *,
     dev: Corpus | None = None,
-    recipe: str | Path = "fast",
+    recipe: str | Path | None = None,
+    init: str | Path | None = None,
+    encoder: str | Path | None = None,
     terms: Lists = (),
     unlabelled: Iterable[str | Document] = (),
+    teachers: str | Path | Sequence[str | Path] = (),
+    partial: Sequence[Corpus] = (),
     vectors: str | Path | None = None,
     layers: Sequence[Corpus] = (),
     seed: int = 1,
@@ -71,18 +75,23 @@ def train(
 ) -> Tagger:
     """Train on labelled notes, given as files, folders or documents. Saves the model in `output`, and loads it.
 
-    `unlabelled` holds notes, as `pipe` takes them. `layers` holds one corpus for each outside system.
+    `unlabelled` holds notes, as `pipe` takes them. `layers` holds one corpus for each outside system, and `partial`
+    corpora that mark only some labels. `init` and `teachers` name models, as for `load`.
     """
     if isinstance(unlabelled, str | Path):
         raise InputError("`unlabelled` takes notes, not a path. Pass clinspan.read(path).")
-    chosen, documents = load_recipe(recipe), _labelled(corpus)
+    start = None if init is None else load_model(init)
+    chosen, documents = choose_recipe(recipe, start, encoder), _labelled(corpus)
     lists = [load_terms(source, TermOptions()) for source in _several(terms)]
-    systems = _layers(layers)
+    systems = _corpora(layers)
     material = Material(
         dev=() if dev is None else _labelled(dev),
         unlabelled=[note if isinstance(note, Document) else Document(n, note) for n, note in enumerate(unlabelled)],
         vectors=Path(vectors) if vectors else None,
         layers=Layers(systems),
+        partial=_corpora(partial),
+        teachers=[load_model(name) for name in ([teachers] if isinstance(teachers, str | Path) else teachers)],
+        start=start,
     )
     train_and_save(documents, Path(output), chosen, lists, material, seed=seed, threads=threads)
     return load(Path(output), layers=systems if "outside" in chosen.sources else ())
@@ -142,8 +151,8 @@ def _several(lists: Lists) -> Sequence[ListSource]:
     return sources
 
 
-def _layers(systems: Sequence[Corpus]) -> list[list[Document]]:
-    return [_labelled(system) for system in ([systems] if isinstance(systems, str | Path) else systems)]
+def _corpora(corpora: Sequence[Corpus]) -> list[list[Document]]:
+    return [_labelled(corpus) for corpus in ([corpora] if isinstance(corpora, str | Path) else corpora)]
 
 
 def _labelled(corpus: Corpus) -> list[Document]:

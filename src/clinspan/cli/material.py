@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class MaterialFlags:
     dev: Annotated[
-        list[Path] | None, typer.Option(metavar="CORPUS", help="Labelled notes to check on while training. Repeatable.")
+        list[Path] | None, typer.Option(metavar="CORPUS", help="Labelled notes to score and calibrate on. Repeatable.")
     ] = None
     terms: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A term list to build into the model. Repeatable.")
     ] = None
     unlabelled: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="More notes, for recipes that learn from text. Repeatable."),
+        typer.Option(metavar="FILE", help="More notes, for a teacher or for word vectors. Repeatable."),
     ] = None
     vectors: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Word vectors in word2vec's format, for recipes that take them.")

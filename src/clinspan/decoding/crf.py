@@ -22,6 +22,10 @@ class Crf:
         weights = tag_weights(scores)
         return spans, span_probabilities(weights, *self._move_weights, bounds, tags, spans, self._scheme.continues)
 
+    def expected_counts(self, scores: Floats, bounds: Ints) -> tuple[Floats, Doubles]:
+        """Each token's probability of each tag, and how often each move is expected in all."""
+        return expected_counts(tag_weights(scores), *self._move_weights, bounds)
+
     def gradients(self, scores: Floats, bounds: Ints, allowed: Bools) -> tuple[Floats, Floats]:
         """For the scores and the moves, of minus the log probability of the paths that use allowed tags only.
 

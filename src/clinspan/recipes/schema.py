@@ -9,6 +9,7 @@ from clinspan.recipes.parts import Share, Source, Width
 
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 CountOrZero = Annotated[int, Meta(ge=0, le=1_000_000)]
+Margin = Annotated[float, Meta(ge=0, le=20)]
 
 
 class _Table(Struct, forbid_unknown_fields=True, frozen=True):
@@ -58,6 +59,9 @@ class Schedule(_Table, frozen=True):
     weight_decay: Share = 0
     shrinkage: Share = 0  # L2 regularisation of the feature vectors: the share that an epoch at the full rate takes.
     match_dropout: Share = 0
+    margin: Margin = 0  # By how much the right tag should beat any other.
+    miss_margin: Margin = 0  # How much more it should beat outside, which trades precision for recall.
+    extra_epochs: Count = 12  # Over partial corpora, and over a teacher's text.
     self_training: bool = False  # With unlabelled text: tag it, and train again on both.
 
 
@@ -69,6 +73,14 @@ class Hints(_Table, frozen=True):
     broad: Share = 0  # The share of passages shown what a large general list would match.
 
 
+class Pretrained(_Table, frozen=True):
+    """A Hugging Face encoder, whose vector for each token is added to the last input's."""
+
+    name: str = ""  # Or a folder. Without one, BERT-base for the corpus's script.
+    rate: Annotated[float, Meta(gt=0, le=1)] = 5e-5
+    window: Annotated[int, Meta(ge=64, le=4096)] = 192  # Pieces that it reads at a time.
+
+
 class Recipe(_Table, frozen=True, kw_only=True):
     description: str = ""
     needs_list: bool = False
@@ -78,6 +90,9 @@ class Recipe(_Table, frozen=True, kw_only=True):
     decoder: parts.DecoderSpec
     schedule: Schedule
     hints: Hints = Hints()
+    pretrained: Pretrained | None = None
+    # A slope and an offset for the log odds of scores. A dev set corrects them.
+    calibration: tuple[Annotated[float, Meta(gt=0, le=100)], Annotated[float, Meta(ge=-100, le=100)]] | None = None
     voters: tuple["Recipe", ...] = ()  # More models. An entity then needs a majority of them and this one.
 
     def __post_init__(self) -> None:
@@ -97,6 +112,12 @@ class Recipe(_Table, frozen=True, kw_only=True):
             raise ValueError("the `words` tokeniser takes no features of matches, since terms may cut its words")
         if not self.schedule.epochs and any(given.start != "matching" for given in self.inputs.values()):
             raise ValueError("`schedule.epochs` is 0, which only suits inputs with a matching start")
+        if self.pretrained and (
+            self.voters or self.schedule.patience or not isinstance(self.encoder, parts.DilatedCnn)
+        ):
+            raise ValueError("`pretrained` needs the dilated-cnn encoder, and takes no voters or patience")
+        if any(voter.pretrained for voter in self.voters):
+            raise ValueError("a voter cannot have a pretrained encoder")
         if any(voter.voters for voter in self.voters):
             raise ValueError("a voter cannot have voters")
 

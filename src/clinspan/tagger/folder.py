@@ -12,7 +12,7 @@ from clinspan.atomic import replacing_folder, require_place_for_folder
 from clinspan.decoding.scheme import SCHEME_VERSION
 from clinspan.errors import InputError, ModelError
 from clinspan.recipes.schema import Recipe
-from clinspan.tagger.model import Model
+from clinspan.tagger.model import Model, PretrainedFiles
 from clinspan.tagger.weights import pack_weights, unpack_weights, weights_fit
 from clinspan.terms.storage import decode_terms, encode_terms
 from clinspan.text.hashing import HASH_VERSION
@@ -33,6 +33,7 @@ _VERSIONS = {
 }
 _DESCRIPTION, _CHECKSUMS = "model.json", "checksums.json"
 _GRAPH, _WEIGHTS, _MENTIONS = "network.onnx", "weights.safetensors", "mentions.terms"
+_PRETRAINED = ("pretrained.onnx", "tokenizer.json")
 
 
 class _Stamp(msgspec.Struct):
@@ -52,6 +53,7 @@ class _Description(msgspec.Struct):
     training: dict[str, Any]
     layer_count: int = 0
     voter_reaches: list[int | None] = []
+    calibration: tuple[float, float] | None = None
 
 
 def _list_file(number: int) -> str:
@@ -73,7 +75,7 @@ def require_place_for_model(folder: Path) -> None:
         raise InputError(f"{folder} is a file, and a model is a folder. Choose another name.")
     require_place_for_folder(folder)
     names = {path.name for path in folder.glob("*")}
-    own = {_DESCRIPTION, _CHECKSUMS, _MENTIONS, CARD}
+    own = {_DESCRIPTION, _CHECKSUMS, _MENTIONS, CARD, *_PRETRAINED}
     for number in range(len(names)):
         own |= {_list_file(number), _own_file(number, _GRAPH), _own_file(number, _WEIGHTS)}
     if others := sorted(names - (own if _CHECKSUMS in names else set()) - {".DS_Store"}):
@@ -94,9 +96,11 @@ def save_model(model: Model, folder: Path) -> None:
         training=model.training,
         layer_count=model.layer_count,
         voter_reaches=[voter.reach for voter in model.voters],
+        calibration=model.calibration,
     )
     files = {_DESCRIPTION: _pretty(description), _MENTIONS: encode_terms(model.mentions)}
     files |= {_list_file(number): encode_terms(terms) for number, terms in enumerate(model.lists)}
+    files |= dict(zip(_PRETRAINED, model.pretrained or (), strict=False))
     for number, member in enumerate([model, *model.voters]):
         files |= {_own_file(number, _GRAPH): member.graph, _own_file(number, _WEIGHTS): pack_weights(member)}
     files[_CHECKSUMS] = _pretty({name: hashlib.sha256(content).hexdigest() for name, content in files.items()})
@@ -175,4 +179,5 @@ def _read(folder: Path) -> Model:
         if not weights_fit(member):
             raise _damaged(folder, "its weights do not fit its description")
         members.append(member)
-    return replace(members[0], voters=members[1:])
+    pretrained = PretrainedFiles(*map(checked, _PRETRAINED)) if description.recipe.pretrained else None
+    return replace(members[0], voters=members[1:], pretrained=pretrained, calibration=description.calibration)

@@ -1,7 +1,7 @@
 """A trained model, in memory."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,11 @@ from clinspan.features.word_classes import WordClasses
 from clinspan.recipes.parts import ClassMethod
 from clinspan.recipes.schema import Recipe
 from clinspan.terms.termlist import TermList
+
+
+class PretrainedFiles(NamedTuple):
+    graph: bytes  # ONNX, from the pieces of one window to a vector for each.
+    tokenizer: bytes  # As the `tokenizers` library writes it: JSON.
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Model:
     training: dict[str, Any]  # Counts and scores, for people to read.
     word_classes: dict[ClassMethod, WordClasses] = field(default_factory=dict)
     layer_count: int = 0  # How many other systems' annotations it was trained with.
+    pretrained: PretrainedFiles | None = None
+    calibration: tuple[float, float] | None = None  # A slope and an offset for the log odds of its scores.
     voters: list["Model"] = field(default_factory=list)  # They share its labels, mentions and lists.
 
     @property

@@ -1,7 +1,5 @@
 """Score every token of a batch with ONNX Runtime."""
 
-import os
-
 import numpy as np
 
 from clinspan.arrays import Bools, Floats, Ints
@@ -10,13 +8,9 @@ from clinspan.features.batch import Batch
 from clinspan.features.extraction import Extractor
 from clinspan.features.layout import in_pieces, lay_out, slot_rows
 from clinspan.tagger.model import Model
+from clinspan.tagger.pretrained import PretrainedNetwork
+from clinspan.tagger.runtime import open_session
 from clinspan.text.tokens import NEW_NOTE
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # It is read once, when the library loads.
-
-import onnxruntime
-
-onnxruntime.disable_telemetry_events()
 
 _WINDOW = 2048  # Tokens scored at a time. Their rows stay in the processor's cache.
 _SENTENCES = 512
@@ -24,11 +18,9 @@ _SENTENCES = 512
 
 class Network:
     def __init__(self, model: Model) -> None:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_mem_pattern = False  # It keeps a plan for each length of input.
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(model.graph, options, providers=["CPUExecutionProvider"])
+        self._session = open_session(model.graph)
+        spec = model.recipe.pretrained
+        self._pretrained = PretrainedNetwork(model.pretrained, spec.window) if model.pretrained and spec else None
         self._model = model
         self._tag_count = model.scheme.size
 
@@ -39,7 +31,8 @@ class Network:
         if self._model.reach is None:
             self._score_sentences(extractor, bounds_of(in_pieces(batch.sentence_starts)), scores)
         else:
-            self._score_windows(extractor, batch.tokens.gaps == NEW_NOTE, self._model.reach, scores)
+            vectors = self._pretrained.vectors(batch.analysis) if self._pretrained else None
+            self._score_windows(extractor, batch.tokens.gaps == NEW_NOTE, self._model.reach, vectors, scores)
         return scores
 
     def _inputs(self, extractor: Extractor, low: int, rows: Ints, row_count: int) -> dict[str, Floats]:
@@ -51,13 +44,18 @@ class Network:
             inputs[name] = embedding.embed(targets, keys, row_count * given.slots).reshape(row_count, -1)
         return inputs
 
-    def _score_windows(self, extractor: Extractor, note_starts: Bools, reach: int, scores: Floats) -> None:
+    def _score_windows(
+        self, extractor: Extractor, note_starts: Bools, reach: int, vectors: Floats | None, scores: Floats
+    ) -> None:
         """Windows overlap by the encoder's reach, so where they are cut changes nothing."""
         for first in range(0, len(scores), _WINDOW):
             end = min(first + _WINDOW, len(scores))
             low, high = max(first - reach, 0), min(end + reach, len(scores))
             rows, row_count = lay_out(note_starts[low:high], reach)
-            (scored,) = self._session.run(None, self._inputs(extractor, low, rows, row_count))
+            inputs = self._inputs(extractor, low, rows, row_count)
+            if vectors is not None:
+                next(reversed(inputs.values()))[rows] += vectors[low:high]
+            (scored,) = self._session.run(None, inputs)
             scored.take(rows[first - low : end - low] - reach, axis=0, out=scores[first:end])
 
     def _score_sentences(self, extractor: Extractor, bounds: Ints, scores: Floats) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from clinspan.arrays import Bools, Ints
+from clinspan.arrays import Bools, Floats, Ints
 from clinspan.decoding.chain import Doubles
 from clinspan.decoding.spans import Spans, joined
 from clinspan.document import Document, Entity
@@ -79,6 +79,12 @@ class Pipeline:
         spans, scores = self._apply_rules(tokens, spans, scores.round(4), forced)
         clear = stands_clear(spans, tokens)
         return self._entities(texts, plain, spans.take(clear), scores[clear], forced + found)
+
+    def tag_scores(self, notes: Sequence[Document]) -> Floats:
+        """[token, tag], as the decoder gets them."""
+        tokens = tokenise([note.text for note in notes])
+        channels = self._channels([Found(terms, terms.match(tokens)) for terms, _ in self._feeds])
+        return self._predictor.tag_scores(Analysis(notes, tokens, find_breaks(tokens)), channels)
 
     def _channels(self, found: list[Found]) -> dict[Source, Channel]:
         feeds = [(matched, routes) for matched, (_, routes) in zip(found, self._feeds, strict=True)]

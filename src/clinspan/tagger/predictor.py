@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from clinspan.arrays import Floats
 from clinspan.decoding.chain import Doubles
 from clinspan.decoding.spans import Spans, bounds_of, joined
 from clinspan.features.analysis import Analysis
 from clinspan.features.batch import Batch, Channel
-from clinspan.features.units import cut_units
+from clinspan.features.units import Units, cut_units
 from clinspan.recipes.parts import Source
+from clinspan.tagger.calibration import calibrated
 from clinspan.tagger.decoders import build_decoder
 from clinspan.tagger.model import Model
 from clinspan.tagger.network import Network
@@ -21,13 +23,23 @@ class Predictor:
         self._network = Network(model)
         self._decoder = build_decoder(model.recipe.decoder, model.scheme, model.weights["moves"].astype(np.float32))
         self._voters = [Predictor(voter) for voter in model.voters]
+        self._calibration = model.calibration
 
     def predict(self, plain: Analysis, channels: Mapping[Source, Channel]) -> tuple[Spans, Doubles]:
-        units = cut_units(self._tokeniser, plain, channels["listed"].spans if "listed" in channels else joined([]))
-        batch = Batch(units.analysis, {source: channels[source] for source in channels if source in self._sources})
+        units, batch = self._batch(plain, channels)
         spans, scores = self._decoder.decode(self._network.score(batch), bounds_of(batch.sentence_starts))
-        own = units.in_tokens(spans), scores
-        return majority([own, *(voter.predict(plain, channels) for voter in self._voters)]) if self._voters else own
+        spans = units.in_tokens(spans)
+        if self._voters:
+            spans, scores = majority([(spans, scores), *(voter.predict(plain, channels) for voter in self._voters)])
+        return spans, calibrated(scores, self._calibration)
+
+    def tag_scores(self, plain: Analysis, channels: Mapping[Source, Channel]) -> Floats:
+        return self._network.score(self._batch(plain, channels)[1])
+
+    def _batch(self, plain: Analysis, channels: Mapping[Source, Channel]) -> tuple[Units, Batch]:
+        units = cut_units(self._tokeniser, plain, channels["listed"].spans if "listed" in channels else joined([]))
+        own = {source: channels[source] for source in channels if source in self._sources}
+        return units, Batch(units.analysis, own)
 
 
 def majority(votes: Sequence[tuple[Spans, Doubles]]) -> tuple[Spans, Doubles]:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clinspan.arrays import Bools, Ints
 from clinspan.decoding.spans import bounds_of
@@ -10,18 +11,16 @@ from clinspan.features.layout import in_pieces
 from clinspan.text.tokens import NEW_NOTE
 from clinspan.training.corpus import Corpus
 
-_PASSAGE_TOKENS = 48
-
 
 class Shuffle(NamedTuple):
     order: Ints  # The corpus's tokens, in their new order.
     step_bounds: Ints  # Positions in that order.
 
 
-def passage_starts(corpus: Corpus, random: np.random.Generator) -> Bools:
+def passage_starts(corpus: Corpus, length: int, random: np.random.Generator) -> Bools:
     """Sentences grouped into passages of a few, for an encoder that sees past a sentence's end."""
     candidates = np.flatnonzero(in_pieces(corpus.breaks > 0) & ~corpus.continues_gold)
-    stretches = (candidates + random.integers(_PASSAGE_TOKENS)) // _PASSAGE_TOKENS
+    stretches = (candidates + random.integers(length)) // length
     starts: Bools = corpus.tokens.gaps == NEW_NOTE
     starts[candidates[np.diff(stretches, prepend=-1) > 0]] = True
     return starts
@@ -34,6 +33,16 @@ def mixed(starts: Bools, batch_tokens: int, random: np.random.Generator) -> Shuf
     return Shuffle(order, np.union1d(bounds[bounds.searchsorted(np.arange(0, len(order), batch_tokens))], bounds[-1:]))
 
 
+def alike(starts: Bools, batch_tokens: int, random: np.random.Generator) -> Shuffle:
+    """A step's passages have about one length, so they need little padding."""
+    bounds = bounds_of(starts)
+    lengths = np.diff(bounds)
+    passages = np.argsort(lengths * random.uniform(0.9, 1.1, len(lengths)))
+    numbers = (np.cumsum(lengths[passages]) - lengths[passages]) // batch_tokens
+    groups = np.split(passages, np.flatnonzero(np.diff(numbers)) + 1)
+    return _shuffled([np.concatenate([np.arange(*bounds[p : p + 2]) for p in group]) for group in groups], random)
+
+
 def by_length(starts: Bools, batch_tokens: int, random: np.random.Generator) -> Shuffle:
     """A step's sentences have one length, so they need no padding."""
     bounds, steps = bounds_of(starts), []
@@ -42,5 +51,9 @@ def by_length(starts: Bools, batch_tokens: int, random: np.random.Generator) -> 
         firsts = random.permutation(bounds[:-1][lengths == length])
         count = min(-(-len(firsts) * length // batch_tokens), len(firsts))
         steps += [(part[:, None] + np.arange(length)).ravel() for part in np.array_split(firsts, count)]
+    return _shuffled(steps, random)
+
+
+def _shuffled(steps: list[NDArray[np.int64]], random: np.random.Generator) -> Shuffle:
     steps = [steps[number] for number in random.permutation(len(steps))]
     return Shuffle(np.concatenate(steps).astype(np.int32), np.cumsum([0, *map(len, steps)], dtype=np.int32))

@@ -3,19 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from clinspan.arrays import Bools, Bytes, Ints
+from clinspan.arrays import Bools, Bytes, Floats, Ints
+from clinspan.decoding.crf import Crf
 from clinspan.decoding.spans import Spans, claim, joined, longest_first, places
 from clinspan.document import Document
 from clinspan.features.alignment import Place, token_spans
 from clinspan.features.analysis import Analysis
+from clinspan.features.pieces import written_words
 from clinspan.features.units import cut_units
 from clinspan.recipes.parts import TokeniserSpec, WordTokeniser
 from clinspan.terms.termlist import TermList
 from clinspan.text.sentences import find_breaks
 from clinspan.text.tokens import Tokens, tokenise
+
+
+class SoftLabels(NamedTuple):
+    """A teacher's probability for every path of tags."""
+
+    scores: Floats  # [token, tag]
+    crf: Crf
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,8 @@ class Corpus:
     gold: Spans  # In order, and free of overlaps.
     overlapping: int  # Spans left out, because one tag per token cannot hold them.
     cut: list[Place]  # Spans that were widened to whole tokens.
+    unmarked: tuple[int, ...] = ()  # The labels that nobody looked for here.
+    soft: SoftLabels | None = None
 
     @property
     def tokens(self) -> Tokens:
@@ -37,6 +49,10 @@ class Corpus:
     def notes(self) -> Ints:
         """Each token's note."""
         return np.repeat(np.arange(len(self.tokens.note_bounds) - 1, dtype=np.int32), np.diff(self.tokens.note_bounds))
+
+    @cached_property
+    def words(self) -> list[str]:
+        return written_words(self.analysis)
 
     @cached_property
     def in_gold(self) -> Bools:

@@ -23,6 +23,8 @@ from clinspan.training.corpus import Corpus
 from clinspan.training.hints import HintImitator
 from clinspan.training.lexicon import Lexicon
 
+_PASSAGE_TOKENS = 48
+
 
 class Bags(NamedTuple):
     """Feature `features[i]` belongs to row `rows[i]`."""
@@ -32,6 +34,9 @@ class Bags(NamedTuple):
 
 
 class Step(NamedTuple):
+    corpus: Corpus
+    tokens: Ints  # Positions in the corpus.
+    passage_starts: Bools
     inputs: dict[str, Bags]
     shape: tuple[int, ...]  # Of the encoder's rows: [row], or [sentence, token].
     token_rows: Ints
@@ -41,10 +46,11 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Examples:
-    """Only `corpus` is trained on. Any other gets its matches and features as at tagging."""
+    """`corpus` and `extras` are trained on. Any but `corpus` gets its matches as at tagging."""
 
     recipe: Recipe
     corpus: Corpus
+    extras: Sequence[Corpus]
     labels: Sequence[str]
     list_labels: Sequence[str]
     mentions: Lexicon
@@ -79,27 +85,32 @@ class Examples:
             channels["outside"] = self.layers.channel(corpus.analysis.notes, corpus.tokens)
         return Batch(corpus.analysis, channels)
 
-    def _with_noise(self, matches: Mapping[Source, Spans], passage_starts: Bools) -> dict[Source, Spans]:
+    def _with_noise(
+        self, corpus: Corpus, matches: Mapping[Source, Spans], passage_starts: Bools
+    ) -> dict[Source, Spans]:
         hints, imitator = self.recipe.hints, HintImitator(self.corpus, len(self.labels), self.random)
         draws = self.random.random(passage_starts.sum())[np.cumsum(passage_starts) - 1]
         noisy = {
             source: spans.take(self.random.random(len(spans.firsts)) >= self.recipe.schedule.match_dropout)
             for source, spans in matches.items()
         }
-        if hints.right:
+        if hints.right and corpus is self.corpus:
             noisy["added"] = imitator.focused(draws < hints.right, matches["learned"], hints.wrong)
-        if hints.broad:
+        if hints.broad and corpus is self.corpus:
             noisy["broad"] = imitator.broad(draws > 1 - hints.broad, matches["listed"])
         return noisy
 
     def steps(self, corpus: Corpus, vocabularies: Mapping[str, KeySet], reach: int | None) -> Iterator[Step]:
-        is_training, batch_tokens = corpus is self.corpus, self.recipe.schedule.batch_tokens
-        starts, matches = batching.passage_starts(corpus, self.random), self.matches(corpus)
-        batch = self._batch(corpus, self._with_noise(matches, starts) if is_training else matches)
+        is_training = any(corpus is own for own in (self.corpus, *self.extras))
+        pretrained, batch_tokens = self.recipe.pretrained, self.recipe.schedule.batch_tokens
+        length = pretrained.window // 2 if pretrained else _PASSAGE_TOKENS
+        starts, matches = batching.passage_starts(corpus, length, self.random), self.matches(corpus)
+        batch = self._batch(corpus, self._with_noise(corpus, matches, starts) if is_training else matches)
         sentence_starts = batch.sentence_starts & ~corpus.continues_gold
         if reach is None:
             starts = in_pieces(sentence_starts) & ~corpus.continues_gold
-        shuffle = (batching.by_length if reach is None else batching.mixed)(starts, batch_tokens, self.random)
+        arrange = batching.by_length if reach is None else batching.alike if pretrained else batching.mixed
+        shuffle = arrange(starts, batch_tokens, self.random)
         extractor, bags = Extractor(batch, self.word_classes), {}
         for name, given in self.recipe.inputs.items():
             owners, keys = extractor.extract(given.features, 0, len(starts))
@@ -116,7 +127,7 @@ class Examples:
             }
             sentence_bounds = bounds_of(starts[tokens] | sentence_starts[tokens])
             shape = (row_count,) if reach is not None else (len(sentence_bounds) - 1, int(sentence_bounds[1]))
-            yield Step(inputs, shape, rows, sentence_bounds, tags[tokens])
+            yield Step(corpus, tokens, starts[tokens], inputs, shape, rows, sentence_bounds, tags[tokens])
 
     def _survivors(self, given: Input, owners: Ints, token_count: int) -> Bools:
         kept_tokens = self.random.random(token_count) >= given.token_dropout

@@ -2,11 +2,14 @@
 
 import logging
 import warnings
+from typing import Any
 
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 
+from clinspan.tagger.model import PretrainedFiles
 from clinspan.training.encoders import Encoder
+from clinspan.training.encoders.pretrained import PretrainedEncoder
 
 
 def export_graph(encoder: Encoder, widths: dict[str, int]) -> bytes:
@@ -14,6 +17,16 @@ def export_graph(encoder: Encoder, widths: dict[str, int]) -> bytes:
     shape = (3, 7) if encoder.reach is None else (2 * encoder.reach + 7,)
     examples = tuple(torch.zeros(*shape, width) for width in widths.values())
     any_size = dict.fromkeys(range(len(shape)), torch.export.Dim.DYNAMIC)
+    return _export(encoder, examples, list(widths), (tuple(any_size for _ in examples),))
+
+
+def export_pretrained(encoder: PretrainedEncoder) -> PretrainedFiles:
+    example = torch.ones(1, 9, dtype=torch.int64)
+    graph = _export(encoder.cpu(), (example,), ["pieces"], ({1: torch.export.Dim.DYNAMIC},))
+    return PretrainedFiles(graph, encoder.tokenizer_json)
+
+
+def _export(encoder: torch.nn.Module, examples: tuple[torch.Tensor, ...], names: list[str], sizes: Any) -> bytes:
     for library in ("torch.onnx", "onnxscript"):
         logging.getLogger(library).setLevel(logging.ERROR)
     with warnings.catch_warnings():
@@ -21,15 +34,15 @@ def export_graph(encoder: Encoder, widths: dict[str, int]) -> bytes:
         program = torch.onnx.export(
             encoder.eval(),
             examples,
-            input_names=list(widths),
+            input_names=names,
             output_names=["scores"],
-            dynamic_shapes=(tuple(any_size for _ in examples),),
+            dynamic_shapes=sizes,
             opset_version=18,
             verbose=False,
         )
     assert program is not None
     for value in (value for node in program.model.graph for value in node.outputs):
-        if value.name in widths:  # A recipe may call an input "scores" or "add", as the exporter does its own.
+        if value.name in names:  # A recipe may call an input "scores" or "add", as the exporter does its own.
             value.name = f"{value.name}.result"
     ClearMetadataAndDocStringPass()(program.model)  # It holds stack traces, with this machine's paths.
     graph: bytes = program.model_proto.SerializeToString(deterministic=True)

@@ -6,21 +6,29 @@ from pathlib import Path
 from clinspan.datasets.guards import require_shared_labels
 from clinspan.document import Document, labels_in
 from clinspan.errors import InputError, require_libraries
-from clinspan.evaluation.report import Report
-from clinspan.evaluation.runs import score_tagger
+from clinspan.evaluation.report import Report, compare
 from clinspan.features.layers import Layers
+from clinspan.recipes.loading import load_recipe
 from clinspan.recipes.schema import Recipe
 from clinspan.tagger.folder import require_place_for_model, save_model
 from clinspan.tagger.lists import UserLists
+from clinspan.tagger.model import Model
 from clinspan.tagger.tagger import Tagger
 from clinspan.terms.termlist import TermList
-from clinspan.training.material import Material, check_recipe
+from clinspan.training.calibrating import recalibrate
+from clinspan.training.hub import encoder_folder, with_encoder_named
+from clinspan.training.material import Material, check_recipe, without_dev_text
+from clinspan.training.start_model import recipe_for
 
 _NOTHING_MORE = Material()
 
 
 def require_trainer() -> None:
     require_libraries(("torch", "onnx", "onnxscript"), "Training", "train")
+
+
+def choose_recipe(name: str | Path | None, start: Model | None, encoder: str | Path | None) -> Recipe:
+    return with_encoder_named(recipe_for(start) if name is None else load_recipe(name), name=encoder)
 
 
 def train_and_save(
@@ -34,7 +42,7 @@ def train_and_save(
     threads: int = 1,
     progress: Callable[[float, float], None] = lambda done, total: None,
 ) -> Report | None:
-    """Returns the scores on the dev set. It chooses nothing unless the recipe has `patience`."""
+    """Returns the scores on the dev set. It calibrates the model, and stops a recipe that has `patience`."""
     require_trainer()
     require_place_for_model(folder)
     if not 0 <= seed < 2**63 or threads < 1:
@@ -42,14 +50,21 @@ def train_and_save(
     check_recipe(recipe, lists, material)
     if dev := material.dev:
         require_shared_labels(labels_in(documents), labels_in(dev), "the dev set")
+        material = without_dev_text(material)
+    recipe = with_encoder_named(recipe, documents)
+    if recipe.pretrained:
+        encoder_folder(recipe.pretrained.name)
 
     from clinspan.training.trainer import train_model  # Imports torch.
 
     model = train_model(documents, recipe, lists, material, seed=seed, threads=threads, progress=progress)
     # Built in any case: a model that does not load must not replace one that does.
     tagger = Tagger(model, UserLists(layers=material.layers if model.layer_count else Layers()))
-    report = score_tagger(dev, tagger) if dev else None
-    if report:
+    report = None
+    if dev:
+        predicted = list(tagger.pipe(dev))
+        model = recalibrate(model, dev, predicted)
+        report = compare(dev, predicted, model.mentions.index.spellings)
         model.training["dev"] = report.strict.micro.as_dict()
     save_model(model, folder)
     return report

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from clinspan.document import Document
@@ -10,6 +10,7 @@ from clinspan.errors import ClinspanWarning, InputError, require_libraries
 from clinspan.features.layers import Layers
 from clinspan.recipes import parts
 from clinspan.recipes.schema import Input, Recipe
+from clinspan.tagger.model import Model
 from clinspan.terms.termlist import TermList
 
 
@@ -19,6 +20,9 @@ class Material:
     unlabelled: Sequence[Document] = ()
     vectors: Path | None = None  # Word vectors, in word2vec's format.
     layers: Layers = field(default_factory=Layers)
+    partial: Sequence[Sequence[Document]] = ()  # Corpora that mark only the labels that occur in them.
+    teachers: Sequence[Model] = ()
+    start: Model | None = None
 
 
 def takes_vectors(given: Input) -> bool:
@@ -30,6 +34,12 @@ def check_recipe(recipe: Recipe, lists: Sequence[TermList], material: Material) 
     inputs = [given for member in (recipe, *recipe.voters) for given in member.inputs.values()]
     needs_gensim = any(given.start == "word2vec" or (material.vectors and takes_vectors(given)) for given in inputs)
     require_libraries(recipe.libraries | ({"gensim"} if needs_gensim else set()), "This recipe", "papers")
+    if recipe.pretrained:
+        require_libraries(["transformers"], "A pretrained encoder", "train-accurate")
+    if material.partial and (
+        recipe.voters or "outside" in recipe.sources or not isinstance(recipe.decoder, parts.CrfDecoder)
+    ):
+        raise InputError("--partial needs a recipe with a CRF, and no voters or outside systems. Use `fast`, say.")
     if recipe.needs_list and not lists:
         raise InputError("This recipe needs a term list. Give one with --terms FILE.")
     if material.vectors and not material.vectors.is_file():
@@ -37,6 +47,20 @@ def check_recipe(recipe: Recipe, lists: Sequence[TermList], material: Material) 
     if "outside" in recipe.sources:
         for note in (*material.dev, *(material.unlabelled if recipe.schedule.self_training else ())):
             require_in_layers(note, material.layers)
+
+
+def without_dev_text(material: Material) -> Material:
+    """An export of all notes holds the dev notes too. Learning from them would flatter the scores."""
+    held_out = {note.text for note in material.dev}
+    unlabelled, *partial = (
+        [note for note in notes if note.text not in held_out] for notes in (material.unlabelled, *material.partial)
+    )
+    if count := sum(map(len, (material.unlabelled, *material.partial))) - sum(map(len, (unlabelled, *partial))):
+        message = (
+            f"Notes of --unlabelled or --partial that are in the dev set, and that training leaves out: {count:,}."
+        )
+        warnings.warn(message, ClinspanWarning, stacklevel=4)
+    return replace(material, unlabelled=unlabelled, partial=partial)
 
 
 def require_in_layers(note: Document, layers: Layers) -> None:
@@ -48,9 +72,14 @@ def warn_of_unused(recipe: Recipe, lists: Sequence[TermList], material: Material
     members = (recipe, *recipe.voters)
     inputs = [given for member in members for given in member.inputs.values()]
     reads_text = any(given.is_pretrained for given in inputs) or any(member.class_methods for member in members)
+    is_labelled_here = recipe.schedule.self_training or bool(material.teachers)
     for given, is_used, name in (
         (lists, "listed" in recipe.sources, f"term lists, so it ignores {', '.join(terms.name for terms in lists)}"),
-        (material.unlabelled, reads_text or recipe.schedule.self_training, "unlabelled text, so it ignores it"),
+        (
+            material.unlabelled,
+            reads_text or is_labelled_here,
+            "unlabelled text, so it ignores it. Add --teacher MODEL to learn from it",
+        ),
         (material.vectors, any(map(takes_vectors, inputs)), "word vectors, so it ignores them"),
         (material.layers, "outside" in recipe.sources, "other systems' annotations, so it ignores them"),
     ):

@@ -23,12 +23,15 @@ _CERTAIN = 20.0  # A score that leaves other tags no chance.
 def starting_embeddings(
     examples: Examples, unlabelled: Corpus | None, vector_file: Path | None
 ) -> dict[str, Embedding]:
-    inputs, corpora = examples.recipe.inputs, [examples.corpus]
+    inputs, corpora = examples.recipe.inputs, [examples.corpus, *examples.extras]
+    trained_on = len(corpora)
     if unlabelled and any(given.is_pretrained for given in inputs.values()):
         corpora.append(unlabelled)
     features, embeddings = [examples.features(corpus) for corpus in corpora], {}
     for name, given in inputs.items():
-        keys = np.concatenate([found[name][1] for found in (features if given.is_pretrained else features[:1])])
+        keys = np.concatenate(
+            [found[name][1] for found in (features if given.is_pretrained else features[:trained_on])]
+        )
         if given.start == "matching":
             embeddings[name] = _matching(examples)
         elif vector_file and takes_vectors(given):

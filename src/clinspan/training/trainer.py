@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 import torch
 
+from clinspan.datasets.guards import require_shared_labels
 from clinspan.document import Document, labels_in
 from clinspan.errors import InputError
 from clinspan.features.embedding import Embedding
@@ -17,15 +18,20 @@ from clinspan.tagger.lists import UserLists
 from clinspan.tagger.model import Model, labels_of
 from clinspan.tagger.tagger import Tagger
 from clinspan.terms.termlist import TermList
+from clinspan.training.adapting import inherit
 from clinspan.training.corpus import Corpus, align
 from clinspan.training.examples import Examples
-from clinspan.training.export import export_graph
+from clinspan.training.export import export_graph, export_pretrained
 from clinspan.training.fitting import Progress, fit
+from clinspan.training.hub import with_encoder_named
+from clinspan.training.learner import Learner
 from clinspan.training.lexicon import Lexicon, learn_mentions
 from clinspan.training.material import Material, check_recipe, require_in_layers, warn_of_unused
 from clinspan.training.notices import warn_of_changed_spans, warn_of_list, warn_of_similar_labels
 from clinspan.training.pretraining.classes import learn_classes
+from clinspan.training.start_model import check_start, inherited_lists
 from clinspan.training.starts import starting_embeddings
+from clinspan.training.teaching import check_teachers, taught
 
 MAX_LABELS = 100  # The decoder's time grows with the square of this.
 _NOTHING_MORE = Material()
@@ -44,8 +50,16 @@ def train_model(
     if len(labels := labels_in(documents)) > MAX_LABELS:
         raise InputError(f"The corpus has {len(labels)} labels, and the limit is {MAX_LABELS}. Merge some with --map.")
     check_recipe(recipe, lists, material)
+    if material.teachers:
+        check_teachers(material.teachers, recipe, labels, material.unlabelled)
+    if material.start:
+        check_start(material.start, recipe)
+    for notes in material.partial:
+        require_shared_labels(labels, labels_in(notes), "a --partial corpus")
     warn_of_unused(recipe, lists, material)
-    built_in = list(lists) if "listed" in recipe.sources else []
+    recipe = with_encoder_named(recipe, documents)
+    inherited = inherited_lists(material.start, lists) if material.start else []
+    built_in = [*lists, *inherited] if "listed" in recipe.sources else []
     material = material if "outside" in recipe.sources else replace(material, layers=Layers())
     for document in documents:
         require_in_layers(document, material.layers)
@@ -56,8 +70,9 @@ def train_model(
         mentions, models = learn_mentions(notes), []
         for member, stage in zip(members, stages, strict=False):
             report = partial(_report_stage, progress, stage, rounds * len(members))
-            models.append(_train_one(notes, member, mentions, built_in, material, seed, report, warn=stage == 0))
-        return replace(models[0], voters=models[1:])
+            warned = None if stage else lists
+            models.append(_train_one(notes, member, mentions, built_in, material, seed, report, warned))
+        return replace(models[0], voters=models[1:], calibration=recipe.calibration)
 
     with _torch_settings(seed, threads):
         model = train_members(documents, material)
@@ -79,9 +94,9 @@ def _train_one(
     material: Material,
     seed: int,
     progress: Progress,
-    *,
-    warn: bool,
+    checked_lists: Sequence[TermList] | None,
 ) -> Model:
+    """Without `checked_lists` it warns of nothing, since another member has."""
     labels, list_labels, random = labels_in(documents), labels_of(lists), np.random.default_rng(seed)
     corpus, dev, unlabelled = (
         _aligned(notes, labels, recipe, lists)
@@ -91,15 +106,23 @@ def _train_one(
         raise InputError("The corpus has no labelled entities to learn from. Check --from and --map.")
     learned = Lexicon(mentions, labels, corpus, np.ones(len(labels), np.bool_))
     listed = [Lexicon(terms, list_labels, corpus, None) for terms in lists]
-    if warn:
+    if checked_lists is not None:
         warn_of_similar_labels(labels)
         warn_of_changed_spans(corpus)
-        for terms, lexicon in zip(lists, listed if recipe.own_sources else (), strict=False):
+        for terms, lexicon in zip(checked_lists, listed if recipe.own_sources else (), strict=False):
             warn_of_list(terms.name, lexicon, labels, sum(len(document.text) for document in documents))
     text = np.concatenate([part.tokens.keys for part in (corpus, unlabelled) if part])
     classes = {method: learn_classes(method, text, random) for method in recipe.class_methods}
-    examples = Examples(recipe, corpus, labels, list_labels, learned, listed, material.layers, classes, random)
-    learner = fit(examples, starting_embeddings(examples, unlabelled, material.vectors), dev, progress)
+    extras = [
+        replace(extra, unmarked=tuple(np.flatnonzero(~np.isin(labels, labels_in(notes))).tolist()))
+        for notes in material.partial
+        if (extra := _aligned(notes, labels, recipe, lists))
+    ]
+    if material.teachers and unlabelled:
+        extras.append(taught(unlabelled, material.teachers, partial(_report_stage, progress, 0, 2)))
+        progress = partial(_report_stage, progress, 1, 2)
+    examples = Examples(recipe, corpus, extras, labels, list_labels, learned, listed, material.layers, classes, random)
+    learner = fit(_learner(examples, unlabelled, material), dev, progress)
     embeddings = {name: _as_stored(table.embedding) for name, table in learner.tables.items()}
     widths = {name: embeddings[name].vectors.shape[1] * given.slots for name, given in recipe.inputs.items()}
     weights = {f"encoder.{name}": tensor for name, tensor in learner.encoder.state_dict().items()}
@@ -120,7 +143,18 @@ def _train_one(
         },
         word_classes=classes,
         layer_count=len(material.layers),
+        pretrained=export_pretrained(learner.pretrained) if learner.pretrained else None,
     )
+
+
+def _learner(examples: Examples, unlabelled: Corpus | None, material: Material) -> Learner:
+    fresh = starting_embeddings(examples, unlabelled, material.vectors)
+    if not material.start:
+        return Learner(examples, fresh)
+    inheritance = inherit(material.start, examples.corpus, examples.labels)
+    learner = Learner(examples, inheritance.embeddings(fresh))
+    inheritance.load_into(learner.encoder, learner.moves)
+    return learner
 
 
 def _aligned(notes: Sequence[Document], labels: list[str], recipe: Recipe, lists: list[TermList]) -> Corpus | None:

@@ -1,0 +1,60 @@
+"""Have other models label text softly, for a student to learn from (Hinton et al., 2015)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from clinspan.decoding.crf import Crf
+from clinspan.decoding.spans import bounds_of
+from clinspan.document import Document
+from clinspan.errors import InputError
+from clinspan.recipes import parts
+from clinspan.recipes.schema import Recipe
+from clinspan.tagger.lists import UserLists
+from clinspan.tagger.model import Model
+from clinspan.tagger.pipeline import Pipeline
+from clinspan.tagger.tagger import in_batches
+from clinspan.training.corpus import Corpus, SoftLabels
+
+MAX_TAUGHT_CHARACTERS = 20_000_000  # Their scores and features are all held in memory.
+
+
+def check_teachers(
+    teachers: Sequence[Model], student: Recipe, labels: Sequence[str], unlabelled: Sequence[Document]
+) -> None:
+    if not any(note.text.strip() for note in unlabelled):
+        raise InputError("A teacher needs text to label. Give notes with --unlabelled FILE.")
+    if (size := sum(len(note.text) for note in unlabelled)) > MAX_TAUGHT_CHARACTERS:
+        raise InputError(
+            f"--unlabelled has {size:,} characters, and a teacher labels up to {MAX_TAUGHT_CHARACTERS:,}. Give a sample."
+        )
+    for recipe in (student, *(teacher.recipe for teacher in teachers)):
+        is_plain = isinstance(recipe.tokeniser, parts.RuleTokeniser) and "outside" not in recipe.sources
+        if not is_plain or recipe.voters or recipe.decoder != parts.CrfDecoder(student.decoder.scheme):
+            raise InputError(
+                "A teacher and its student need the `rules` tokeniser, CRFs with one tag scheme, and no voters or "
+                "outside systems. Use recipes such as `fast` and `accurate`."
+            )
+    for teacher in teachers:
+        if teacher.labels != list(labels):
+            raise InputError(
+                f"A teacher has the labels {', '.join(teacher.labels)}, and the corpus {', '.join(labels)}. "
+                "Train the teacher on this corpus, or rename the corpus's labels with --map."
+            )
+
+
+def taught(corpus: Corpus, teachers: Sequence[Model], progress: Callable[[float, float], None]) -> Corpus:
+    """Several teachers act as one CRF, whose scores are the mean of theirs."""
+    scheme, bounds = teachers[0].scheme, corpus.tokens.note_bounds
+    scores = np.zeros((len(corpus.breaks), scheme.size), np.float32)
+    for number, teacher in enumerate(teachers):
+        pipeline, done = Pipeline(teacher, UserLists()), 0
+        for batch in in_batches(corpus.analysis.notes):
+            notes = [note for note in batch if isinstance(note, Document)]
+            if (low := bounds[done]) < (high := bounds[done + len(notes)]):
+                scores[low:high] += pipeline.tag_scores(notes) / len(teachers)
+            done += len(notes)
+            progress(number + high / len(scores), len(teachers))
+    crf = Crf(scheme, np.mean([teacher.weights["moves"] for teacher in teachers], axis=0, dtype=np.float32))
+    return replace(corpus, gold=crf.decode(scores, bounds_of(corpus.breaks > 0))[0], soft=SoftLabels(scores, crf))
