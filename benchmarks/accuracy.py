@@ -29,7 +29,8 @@ from clinspan.tagger.tagger import Tagger
 from clinspan.terms.sources import TermRow
 from clinspan.terms.termlist import TermList, compile_terms, spellings_of
 from clinspan.training import trainer
-from clinspan.training.fitting import Learner, fit
+from clinspan.training.fitting import fit
+from clinspan.training.learner import Learner
 
 _PROBLEM, _TREATMENT = ("disease", "symptom"), ("chemical", "drug", "procedure")
 # How a user would map the shared list onto each benchmark's labels. Other labels are dropped.

@@ -46,10 +46,11 @@ def places(document):
 
 
 def test_the_papers_have_22_recipes():
-    assert [name.split("-")[0] for name in recipe_names()] == ["dict"] * 15 + ["fast"] + ["i2b2"] * 7
+    assert [name.split("-")[0] for name in recipe_names()] == ["accurate"] + ["dict"] * 15 + ["fast"] + ["i2b2"] * 7
 
 
-@pytest.mark.parametrize("name", recipe_names())
+# `accurate` needs an encoder, so test_pretrained.py holds it to the same contract.
+@pytest.mark.parametrize("name", [name for name in recipe_names() if name != "accurate"])
 def test_contract(name, tmp_path):
     notes = tiny_corpus()
     with warnings.catch_warnings():

@@ -20,9 +20,13 @@ def encoder(tmp_path_factory, tiny_corpus):
     import transformers
 
     folder = tmp_path_factory.mktemp("encoder")
-    words = sorted({word for note in clinspan.read(tiny_corpus) for word in note.text.lower().split() if word.isalpha()})
+    words = sorted(
+        {word for note in clinspan.read(tiny_corpus) for word in note.text.lower().split() if word.isalpha()}
+    )
     letters = "abcdefghijklmnopqrstuvwxyz"
-    pieces = dict.fromkeys(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *letters, *(f"##{c}" for c in letters)])
+    pieces = dict.fromkeys(
+        ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words, *letters, *(f"##{c}" for c in letters)]
+    )
     transformers.BertTokenizer({piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
     sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
     config = transformers.BertConfig(vocab_size=len(pieces), max_position_embeddings=64, **sizes)

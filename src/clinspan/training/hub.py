@@ -50,7 +50,7 @@ def encoder_folder(name: str) -> Path:
                 raise FileNotFoundError
     except Exception as error:  # The library raises its own errors and those of its HTTP client.
         raise InputError(
-            f"The encoder {name} is not a folder here, is not cached, and cannot be downloaded ({type(error).__name__})."
+            f"The encoder {name} is not a folder, is not cached, and cannot be downloaded ({type(error).__name__})."
             f" On a machine with a network, run `hf download {name} --local-dir encoder`. Copy that folder here, and "
             "give --encoder encoder."
         ) from None

@@ -27,7 +27,7 @@ def check_teachers(
         raise InputError("A teacher needs text to label. Give notes with --unlabelled FILE.")
     if (size := sum(len(note.text) for note in unlabelled)) > MAX_TAUGHT_CHARACTERS:
         raise InputError(
-            f"--unlabelled has {size:,} characters, and a teacher labels up to {MAX_TAUGHT_CHARACTERS:,}. Give a sample."
+            f"--unlabelled has {size:,} characters, and a teacher takes {MAX_TAUGHT_CHARACTERS:,}. Give a sample."
         )
     for recipe in (student, *(teacher.recipe for teacher in teachers)):
         is_plain = isinstance(recipe.tokeniser, parts.RuleTokeniser) and "outside" not in recipe.sources
