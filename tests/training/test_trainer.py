@@ -12,6 +12,7 @@ from clinspan import ClinspanWarning, Document, Entity, InputError
 from clinspan.recipes.loading import load_recipe
 from clinspan.tagger.folder import load_model
 from clinspan.training.encoders import build_encoder
+from clinspan.training.export import export_graph
 from clinspan.training.job import train_and_save
 
 
@@ -55,20 +56,25 @@ def test_the_same_seed_gives_the_same_bytes(trained, fixtures, tiny_corpus, tiny
     assert files(tmp_path / "again") == files(trained)
 
 
-@pytest.mark.parametrize("spare_rows", [1, 2, 500])
-def test_the_graph_agrees_with_torch(trained, spare_rows):
+def test_the_float_graph_agrees_with_torch(trained):
     model, random = load_model(trained), np.random.default_rng(0)
     encoder = build_encoder(
         model.recipe, [given.width for given in model.recipe.inputs.values()], model.scheme.size
     ).eval()
     encoder.load_state_dict({name: torch.tensor(model.weights[f"encoder.{name}"]) for name in encoder.state_dict()})
-    rows = 2 * model.reach + spare_rows
-    inputs = {name: random.standard_normal((rows, i.width), np.float32) for name, i in model.recipe.inputs.items()}
-    (scores,) = onnxruntime.InferenceSession(model.graph).run(None, inputs)
-    with torch.no_grad():
-        expected = encoder(*map(torch.from_numpy, inputs.values())).numpy()
-    assert scores.shape == (spare_rows, 9)
-    np.testing.assert_allclose(scores, expected, atol=2e-3 * np.abs(expected).max())  # The weights are float16.
+    widths = {name: given.width for name, given in model.recipe.inputs.items()}
+    session = onnxruntime.InferenceSession(export_graph(encoder, widths))
+    for spare_rows in (1, 2, 500):
+        inputs = {name: random.standard_normal((2 * model.reach + spare_rows, widths[name]), "f") for name in widths}
+        (scores,) = session.run(None, inputs)
+        with torch.no_grad():
+            expected = encoder(*map(torch.from_numpy, inputs.values())).numpy()
+        assert scores.shape == (spare_rows, 9)
+        np.testing.assert_allclose(scores, expected, atol=1e-4 * np.abs(expected).max())
+
+
+def test_the_graph_is_int8_unless_the_recipe_says_otherwise(trained):
+    assert b"QuantizeLinear" in load_model(trained).graph
 
 
 def test_a_model_holds_no_path(trained, fixtures):
@@ -91,13 +97,14 @@ def test_a_model_holds_no_word_of_its_notes(trained, fixtures, tiny_corpus):
 def test_another_kind_of_recipe_on_one_note(tiny_recipe, save, tmp_path):
     """BIO, no convolution, no lists, and an input named as the output is; nested gold, and gold that cuts a token."""
     recipe = re.sub(r"\[inputs\.lists\].*?\n\n", "", tiny_recipe.read_text("utf-8"), flags=re.DOTALL)
-    recipe = recipe.replace("BIOES", "BIO").replace("[1, 2]", "[]").replace("min_count = 2", "")
+    recipe = recipe.replace("BIOES", "BIO").replace("[1, 2]", "[], int8 = false").replace("min_count = 2", "")
     recipe = recipe.replace("epochs = 30", "epochs = 1\nmin_steps = 150")
     recipe = recipe.replace("inputs.spelling", "inputs.scores")
     gold = note("only", "左肺腺癌, headaches", (0, 4, "疾病"), (0, 2, "body"), (6, 14, "symptom"))
     state, threads = torch.get_rng_state(), torch.get_num_threads()
     with pytest.warns(ClinspanWarning) as caught:
         tagger = clinspan.train(gold, tmp_path / "m", recipe=save("mine.toml", recipe), terms={"a": "b"}, threads=2)
+    assert b"QuantizeLinear" not in load_model(tmp_path / "m").graph
     ignored, overlapping, cut = (str(warning.message) for warning in caught if warning.category is ClinspanWarning)
     assert overlapping.endswith("leaves out for the longer: 1.")
     assert "1 (note only at 6-14)" in cut

@@ -141,6 +141,7 @@ FeatureSpec = (
 class DilatedCnn(Part, tag="dilated-cnn", frozen=True):
     width: Width
     dilations: tuple[Length, ...]
+    int8: bool = True  # Whether training exports it with 8-bit arithmetic, which is faster.
     input_dropout: Share = 0
     dropout: Share = 0
 

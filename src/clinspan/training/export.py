@@ -2,18 +2,35 @@
 
 import logging
 import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import torch
 from onnx_ir.passes.common import ClearMetadataAndDocStringPass
 
+from clinspan.recipes import parts
 from clinspan.tagger.model import PretrainedFiles
 from clinspan.training.encoders import Encoder
+from clinspan.training.encoders.cnn import DilatedCnn
 from clinspan.training.encoders.pretrained import PretrainedEncoder
+from clinspan.training.int8_export import export_int8
+from clinspan.training.learner import Learner
 
 
-def export_graph(encoder: Encoder, widths: dict[str, int]) -> bytes:
-    """`widths` are those of each input's rows."""
+def int8_samples(learner: Learner) -> Iterator[list[torch.Tensor]] | None:
+    """If the recipe asks for int8, the encoder's inputs as in training, where every kind of hint occurs."""
+    spec = learner.examples.recipe.encoder
+    if not (isinstance(spec, parts.DilatedCnn) and spec.int8) or learner.pretrained:  # That takes all the time.
+        return None
+    return map(learner.sums, learner.steps(learner.examples.corpus))
+
+
+def export_graph(
+    encoder: Encoder, widths: dict[str, int], samples: Iterable[Sequence[torch.Tensor]] | None = None
+) -> bytes:
+    """`widths` are those of each input's rows. Given samples of its inputs, a dilated CNN is exported in int8."""
+    if samples is not None and isinstance(encoder, DilatedCnn):
+        return export_int8(encoder, widths, samples)
     shape = (3, 7) if encoder.reach is None else (2 * encoder.reach + 7,)
     examples = tuple(torch.zeros(*shape, width) for width in widths.values())
     any_size = dict.fromkeys(range(len(shape)), torch.export.Dim.DYNAMIC)

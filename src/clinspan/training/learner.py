@@ -47,7 +47,7 @@ class Learner:
     def _decoder(self) -> Decoder:
         return build_decoder(self._recipe.decoder, self._scheme, self.moves.detach().numpy())
 
-    def _sums(self, step: Step) -> list[torch.Tensor]:
+    def sums(self, step: Step) -> list[torch.Tensor]:
         return [table.sums(step.inputs[name], step.shape) for name, table in self.tables.items()]
 
     def _score(self, step: Step, sums: list[torch.Tensor]) -> tuple[torch.Tensor, Floats]:
@@ -64,7 +64,7 @@ class Learner:
 
     def learn(self, step: Step, strength: float) -> None:
         """`strength` is the share of the peak rates."""
-        sums, schedule = self._sums(step), self._recipe.schedule
+        sums, schedule = self.sums(step), self._recipe.schedule
         scores, own = self._score(step, sums)
         if not np.isfinite(own).all():
             raise InputError("Training diverged. Lower `rate` in the recipe's schedule.")
@@ -85,7 +85,7 @@ class Learner:
         self.encoder.eval()
         with torch.no_grad():
             for step in self.steps(corpus):
-                found, _ = decoder.decode(self._score(step, self._sums(step))[1], step.sentence_bounds)
+                found, _ = decoder.decode(self._score(step, self.sums(step))[1], step.sentence_bounds)
                 predicted, gold = (set(zip(*spans, strict=True)) for spans in (found, self._scheme.decode(step.tags)))
                 counts += Counts(len(predicted & gold), len(predicted), len(gold))
         self.encoder.train()

@@ -21,7 +21,7 @@ from clinspan.terms.termlist import TermList
 from clinspan.training.adapting import inherit
 from clinspan.training.corpus import Corpus, align
 from clinspan.training.examples import Examples
-from clinspan.training.export import export_graph, export_pretrained
+from clinspan.training.export import export_graph, export_pretrained, int8_samples
 from clinspan.training.fitting import Progress, fit
 from clinspan.training.hub import with_encoder_named
 from clinspan.training.learner import Learner
@@ -130,7 +130,7 @@ def _train_one(
         recipe=recipe,
         labels=labels,
         embeddings=embeddings,
-        graph=export_graph(learner.encoder, widths),
+        graph=export_graph(learner.encoder, widths, int8_samples(learner)),
         reach=learner.encoder.reach,
         weights={name: tensor.detach().half().numpy() for name, tensor in (weights | {"moves": learner.moves}).items()},
         mentions=mentions,

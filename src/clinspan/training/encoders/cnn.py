@@ -31,7 +31,7 @@ class DilatedCnn(nn.Module):
 
     def __init__(self, spec: parts.DilatedCnn, inputs: list[tuple[Input, int]], tag_count: int) -> None:
         super().__init__()
-        self.reach, self._dilations = sum(spec.dilations), spec.dilations
+        self.reach, self.dilations = sum(spec.dilations), spec.dilations
         self.mixer = _Mixer(inputs, spec.width)
         self.layers = nn.ModuleList(nn.Linear(3 * spec.width, spec.width) for _ in spec.dilations)
         self.output = nn.Linear(spec.width, tag_count)
@@ -39,7 +39,7 @@ class DilatedCnn(nn.Module):
 
     def forward(self, *inputs: Tensor) -> Tensor:
         rows = self._drop_input(self.mixer(*inputs))
-        for layer, dilation in zip(self.layers, self._dilations, strict=True):
+        for layer, dilation in zip(self.layers, self.dilations, strict=True):
             before, middle, after = rows[: -2 * dilation], rows[dilation:-dilation], rows[2 * dilation :]
             rows = middle + self._drop(layer(torch.cat([before, middle, after], 1)).relu())
         scores: Tensor = self.output(self._drop(rows))
