@@ -157,3 +157,15 @@ def test_without_its_built_in_list_a_model_scores_differently(command, tiny_corp
     found = json.loads(command("evaluate", tiny_corpus, "-m", tiny_model, "--json").out)
     assert list(found["without_lists"]) == ["built_in"]
     assert found["without_lists"]["built_in"]["other"]["calibration_error"] != found["calibration_error"]
+
+
+def test_a_label_that_one_side_lacks_is_pointed_out(command, gold, save):
+    predictions = save("p.jsonl", jsonl(note("a", GOLD[0]["text"], (5, 12, "medicine")), GOLD[1]))
+    assert "errors: drug, medicine. To rename" in command("evaluate", gold, "--predictions", predictions).err
+    assert command("evaluate", gold, "--predictions", gold).err == ""
+
+
+def test_the_page_cannot_replace_the_gold(command, gold):
+    result = command("evaluate", gold, "--predictions", gold, "--html", gold)
+    assert (result.code, gold.read_text(encoding="utf-8")) == (2, jsonl(*GOLD))
+    assert "End it in .html" in result.err

@@ -10,6 +10,7 @@ from clinspan.render.pages import render_page
 
 _NOTES = 1_000
 _CHARACTERS = 1_000_000
+_CHARACTERS_DRAWN_AT_ONCE = 10_000
 _ENTITIES = 15_000
 _META_CHARACTERS = 300
 
@@ -37,6 +38,7 @@ class NotesPage:
                 "entities": len(document.entities),
                 "html": note_html(start),
                 "omission": omission,
+                "is_later": self._shown_characters > _CHARACTERS_DRAWN_AT_ONCE,
             }
         )
         self._shown_characters += len(start.text)

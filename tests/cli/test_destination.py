@@ -1,0 +1,18 @@
+def test_a_page_can_go_to_a_pipe(command, save, tiny_model):
+    result = command("tag", save("a.txt", "Gave heparin."), "-m", tiny_model, "--to", "html")
+    assert result.out.startswith("<!doctype html>")
+    assert 'data-label="drug" data-start="5" data-end="12">heparin<' in result.out
+
+
+def test_a_page_cannot_leave_the_text_out(command, save, tiny_model):
+    earlier = save("notes.HTML", "earlier")
+    result = command("tag", save("a.txt", "Gave heparin."), "-m", tiny_model, "-o", earlier, "--no-text")
+    assert (result.code, earlier.read_bytes()) == (2, b"earlier")
+    assert "Drop --no-text" in result.err
+
+
+def test_the_command_too_says_what_the_page_leaves_out(command, save, tiny_model, tmp_path):
+    notes = save("notes.jsonl", '{"text": "gout"}\n' * 1_001)
+    result = command("tag", notes, "-m", tiny_model, "-o", tmp_path / "notes.html")
+    assert result.code == 0
+    assert "first 1,000 of 1,001 notes" in result.err
