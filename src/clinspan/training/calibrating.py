@@ -35,8 +35,10 @@ def correction(scores: Doubles, is_right: Bools) -> tuple[float, float]:
     inputs = np.stack([log_odds(scores), np.ones(len(scores))], axis=1)  # [entity, 2]
     weights = unchanged = np.array([1.0, 0.0])
     # Newton's method with the greatest curvature that the loss can have, so that no step overshoots (Böhning, 1992).
-    step = np.linalg.inv(inputs.T @ inputs / 4 + np.diag(_FIRMNESS))
+    curvature = inputs.T @ inputs / 4 + np.diag(_FIRMNESS)
     for _ in range(500):
         errors = 1 / (1 + np.exp(-inputs @ weights)) - is_right
-        weights = weights - step @ (inputs.T @ errors + _FIRMNESS * (weights - unchanged))
-    return max(float(weights[0]), _LEAST_SLOPE), float(weights[1])
+        gradient = inputs.T @ errors + _FIRMNESS * (weights - unchanged)
+        to_slope = max(-np.linalg.solve(curvature, gradient)[0], _LEAST_SLOPE - weights[0])
+        weights = weights + np.array([to_slope, -(gradient[1] + curvature[1, 0] * to_slope) / curvature[1, 1]])
+    return float(weights[0]), float(weights[1])
