@@ -118,7 +118,7 @@ def test_by_keyboard_alone(tab):
     def press(*keys):
         for key in keys:
             tab.keyboard.press(key)
-        settle(tab)
+            settle(tab)
 
     tab.keyboard.insert_text("Start aspirin for fever.")
     press("Tab", "ArrowRight", "Tab")
@@ -133,15 +133,30 @@ def test_by_keyboard_alone(tab):
     assert highlights(tab) == {"Start": "test", "fever": "body"}
 
 
+def test_selecting_relabelling_and_double_clicking(tab):
+    paste(tab, "Start aspirin for fever and cough.")
+    tab.locator(".cs-note").select_text()
+    tab.locator(".cs-note").dispatch_event("click")
+    assert tab.get_by_label("Term", exact=True).input_value() == "Start aspirin for fever and cough."
+    put(tab, "Force", "Fever", "first")
+    put(tab, "Force", "ｆｅｖｅｒ", "second")
+    tab.get_by_role("button", name="Block aspirin").click()
+    settle(tab)
+    tab.get_by_role("button", name="Block fever").dispatch_event("click", {"detail": 2})
+    settle(tab)
+    assert highlights(tab) == {"fever": "second", "cough": "symptom"}
+
+
 def test_markup_stays_text(page, start, tmp_path):
     forced = tmp_path / "&lt;b&gt;'.csv"
     forced.write_text(f"term,label,code\ngout,{HOSTILE},{HOSTILE}\n", encoding="utf-8")
-    page.goto(str(start(forced=[forced]).base_url))
+    page.goto(url := str(start(forced=[forced]).base_url))
     paste(page, f'Has gout. "{HOSTILE}')
     put(page, "Force", f'"{HOSTILE}', HOSTILE)
     assert highlights(page) == {"gout": HOSTILE, f'"{HOSTILE}': HOSTILE}
     assert forced.name in why(page, "gout") and forced.name in page.locator("header").inner_text()
     assert page.locator("body script, body img").count() == 0
+    assert all(address.startswith(url) for address in page.requested)
     assert page.errors == []
 
 

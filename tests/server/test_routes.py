@@ -1,5 +1,8 @@
 import json
+import re
+import shlex
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import onnxruntime
 import pytest
@@ -94,7 +97,9 @@ def test_a_file_as_windows_saves_it_and_curl_sends_it(client):
         ("/tag", b"Quillfeather has gout", "malformed"),
         ("/tag", b'{"text": "Quillfeather', "truncated"),
         ("/tag", b'{"text": "Quillfeather \xff"}', "not UTF-8, at byte 23"),
-        ("/tag", b'{"text": "Quillfeather \\ud83d and more"}', "surrogate"),
+        ("/tag", b'{"text": "Quillfeather \\ud83d"}', "half of a surrogate pair"),
+        ("/tag", b'{"text": "Quillfeather", "age": NaN}', "write null"),
+        ("/tag/batch", b'[{"text": "Quillfeather"}]', 'such as {"notes": ['),
         ("/tag", b'{"text": ["Quillfeather"]}', "`$.text`"),
         ("/tag", b'{"Quillfeather": 1}', "missing required field `text`"),
         ("/tag", b'{"text": "", "meta": "Quillfeather"}', "`$.meta`"),
@@ -111,6 +116,14 @@ def test_a_bad_body_gets_its_cause_and_is_not_quoted(client, path, body, cause):
     assert answer.status_code == 422
     assert cause in answer.json()["detail"]
     assert "Quillfeather" not in answer.text
+
+
+def test_the_manuals_requests(start):
+    manual = (Path(__file__).parents[2] / "docs" / "serving.md").read_text(encoding="utf-8")
+    client, requests = start(model=None), map(shlex.split, re.findall(r"^curl .*?'$", manual, re.M | re.S))
+    one, batch = (client.post(url.removeprefix("http://127.0.0.1:8000"), content=body) for _, url, _, body in requests)
+    assert one.json() == json.loads(re.search(r"```json\n(.*?)```", manual, re.S)[1])
+    assert ["error" in note for note in batch.json()["notes"]] == [False, False, True]
 
 
 def test_health(client):

@@ -8,11 +8,13 @@ import msgspec
 
 from clinspan.document import Document, FailedNote
 from clinspan.errors import InputError
+from clinspan.formats.json.reader import _explain
 from clinspan.server.shapes import BatchRequest, Lists, Note, NoteRequest
 
 Shape = TypeVar("Shape")
 
-_ADVICE = 'Send JSON such as {"text": "No chest pain."}. /docs has the details.'
+_NOTE_EXAMPLE = '{"text": "No chest pain."}'
+_BATCH_EXAMPLE = f'{{"notes": [{_NOTE_EXAMPLE}]}}'
 _UNKNOWN_KEY = re.compile(r"(?<=unknown field) `.*?`(?=(?: - at `\$[\w.\[\]]*`)?\Z)", re.DOTALL)
 
 
@@ -67,8 +69,12 @@ def _as_text(body: bytes) -> str:
 def _decode(content: str, shape: type[Shape]) -> Shape:
     try:
         return msgspec.json.decode(content, type=shape)
-    except msgspec.DecodeError as error:
+    except msgspec.ValidationError as error:
         # Of the content, msgspec quotes only an unknown key, which may be a note in the wrong place.
-        raise InputError(f"{_UNKNOWN_KEY.sub('', str(error))}. {_ADVICE}") from None
+        cause = _UNKNOWN_KEY.sub("", str(error))
+    except msgspec.DecodeError as error:
+        cause = f"Expected one JSON object: {_explain(error, content)}"
     except RecursionError:
         raise InputError("The JSON is nested too deeply. Flatten it.") from None
+    example = _BATCH_EXAMPLE if shape is BatchRequest else _NOTE_EXAMPLE
+    raise InputError(f"{cause}. Send JSON such as {example}. /docs has the details.")

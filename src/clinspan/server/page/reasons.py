@@ -18,8 +18,7 @@ class Account(NamedTuple):
 
 class Miss(NamedTuple):
     text: str
-    entry: str
-    outcome: str
+    reason: str
 
 
 def accounts(text: str, entities: list[Entity], explanations: list[Explanation]) -> list[Account]:
@@ -38,7 +37,7 @@ def misses(text: str, entities: list[Entity], explanations: list[Explanation]) -
     spans = {(entity.start, entity.end) for entity in entities}
     return list(
         dict.fromkeys(
-            Miss(text[match.start : match.end], _entry(match), match.outcome)
+            Miss(text[match.start : match.end], _entry(match) + ("" if match.role == "block" else f": {match.outcome}"))
             for match in explanations
             if match.role in _USERS_ROLES and (match.start, match.end) not in spans
         )

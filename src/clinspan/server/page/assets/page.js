@@ -11,7 +11,8 @@ Chest X-ray shows possible pneumonia in the right lower lobe. Start amoxicillin 
   zh: `主诉：咳嗽伴胸闷1周，无发热、胸痛。
 既往史：高血压10年，口服氨氯地平。否认糖尿病。
 家族史：父亲患肺癌。
-胸部CT示右肺下叶阴影，不除外肺炎。予阿莫西林治疗。`,
+辅助检查：胸部CT示右肺下叶阴影，不除外肺炎。
+诊疗计划：予阿莫西林治疗。`,
 };
 const ACTIONS = { terms: "Add term", force: "Force term", block: "Block term" };
 const TYPING_PAUSE_MS = 250;
@@ -121,6 +122,7 @@ async function block(row) {
   const position = [...row.parentElement.children].indexOf(row);
   terms.put("block", terms.tidy(row.dataset.term));
   await showTerms();
+  if (document.activeElement !== document.body) return; // The visitor has moved on.
   // The button that had the focus is gone, so the keyboard goes on from the row in its place.
   const rows = result.querySelectorAll(".entities > li");
   (rows[position] ?? rows[rows.length - 1] ?? part("result-title")).focus({ preventScroll: true });
@@ -146,7 +148,8 @@ note.addEventListener("select", () => {
   }
 });
 
-result.addEventListener("click", ({ target }) => {
+result.addEventListener("click", ({ target, detail: clicks }) => {
+  if (clicks > 1 && target.dataset.action) return; // By its second click, a double click is over the next row.
   const action = { block, relabel }[target.dataset.action];
   const selected = target.closest(".cs-note") && getSelection().toString();
   if (action) action(target.closest("[data-term]"));

@@ -21,8 +21,11 @@ function keep(changed) {
 
 export const tidy = (text) => text.toWellFormed().replace(/[\s\p{Cc}]+/gu, " ").trim();
 
+// Matching ignores case and width, so an older entry for "Fever" would overrule a new one for "fever".
+const folded = (term) => term.normalize("NFKC").toLowerCase();
+
 export function remove(term) {
-  keep(entries.filter((entry) => entry.term !== term));
+  keep(entries.filter((entry) => folded(entry.term) !== folded(term)));
 }
 
 /** A term has one role, so this replaces what was said of it before. */
