@@ -47,11 +47,13 @@ def _open_query(inputs: Sequence[str], query: str, options: ReadOptions, stack: 
         raise InputError(f"{file}: no such SQLite file. Check the path.")
     is_file = query.lower().endswith(".sql") and not query.lower().lstrip().startswith(("select ", "with "))
     sql = "".join(read_lines(Path(query), "utf-8")) if is_file else query
+    if "\0" in sql or sql.encode(errors="replace").decode() != sql:
+        raise InputError("The query is not UTF-8 text. Save it as UTF-8, in a .sql file.")
     database = stack.enter_context(connect(url))
     rows = Query(database, sql, options)
 
     def survey_rows() -> tuple[list[Resource], int | None]:
-        count, sha256 = rows.count(), hashlib.sha256(sql.encode(errors="backslashreplace")).hexdigest()
+        count, sha256 = rows.count(), hashlib.sha256(sql.encode()).hexdigest()
         return [Resource("query", str(database), sha256, count)], None if options.line_column else count
 
     return TagInput(rows.notes(), survey_rows, database)

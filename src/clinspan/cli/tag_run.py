@@ -61,7 +61,7 @@ class TagRun:
         if target:
             refuse_to_overwrite(target, self.inputs, self.other_files)
         source = self._open_input(target, stack)
-        crew = stack.enter_context(open_crew(self.make_settings, self.workers if self.workers > 1 else 0))
+        crew = self._open_crew(self.workers if self.workers > 1 else 0, stack)
         layout: Layout
         if self.output.container:
             layout, notes = self._layout(source.notes, crew)
@@ -84,7 +84,7 @@ class TagRun:
         refuse_to_mix(target, self.inputs, self.other_files)
         folder = stack.enter_context(open_part_folder(target, resume=flags.resume, overwrite=flags.overwrite))
         source = self._open_input(target, stack)
-        crew = stack.enter_context(open_crew(self.make_settings, self.workers))
+        crew = self._open_crew(self.workers, stack)
         inputs, total = source.survey()
         layout, notes = self._layout(source.notes, crew)
         reading = {name: value for name, value in asdict(self.options).items() if name not in ("skipped", "gold_texts")}
@@ -112,7 +112,7 @@ class TagRun:
             raise InputError(f'--table "{name}" is not NAME or SCHEMA.NAME. Give a name such as cdm.note_nlp.')
         file = file_of(url)
         source = self._open_input(file, stack)
-        crew = stack.enter_context(open_crew(self.make_settings, self.workers))
+        crew = self._open_crew(self.workers, stack)
         _, total = source.survey()
         rows: CheckedRows
         if self.output.is_omop:
@@ -132,6 +132,11 @@ class TagRun:
     def _open_input(self, target: Path | None, stack: ExitStack) -> TagInput:
         options = replace(self.options, skipped=not_notes(target, self.inputs, self.other_files))
         return open_input(self.inputs, self.flags.query, options, stack)
+
+    def _open_crew(self, processes: int, stack: ExitStack) -> Crew:
+        if processes and (pipes := [path for path in self.other_files if path.is_fifo()]):
+            raise InputError(f"{pipes[0]} is a pipe, and each worker must read it. Save it as a file.")
+        return stack.enter_context(open_crew(self.make_settings, processes))
 
     def _layout(self, notes: Notes, crew: Crew) -> tuple[FileLayout, Notes]:
         if self.output.container == "jsonl":

@@ -4,7 +4,7 @@ import re
 
 _URL = re.compile(r"[A-Za-z][\w+:]+://")
 _SQLITE_EXTENSIONS = (".db", ".sqlite", ".sqlite3")
-_PASSWORD_IN_URL = re.compile(r"(://?[^\s:/]*:)\S*@")
+_PASSWORD_IN_URL = re.compile(r"(://?[^\s:/]*:).*@")
 _PASSWORD_AS_OPTION = re.compile(r"(?i)(password=)(?:'[^']*'|[^\s&]*)")
 
 

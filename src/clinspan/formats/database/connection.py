@@ -68,11 +68,13 @@ class Database:
 def connect(url: sqlalchemy.URL) -> Iterator[Database]:
     """A SQLite file is made if it is not there."""
     settings: dict[str, object] = {"timeout": 30}
+    step = "Check that its folder exists, and your rights to it."
     if not file_of(url):
+        step = "Check the address, the password and that the database is up."
         require_libraries(["psycopg"], "PostgreSQL", "database")
         settings = {key: value for key, value in _POSTGRESQL_DEFAULTS.items() if key not in url.query}
         settings["client_encoding"] = "utf8"
-    with explained(url, "connect to", "Check the address, the password and that the database is up."):
+    with explained(url, "connect to", step):
         engine = sqlalchemy.create_engine(
             url, connect_args=settings, poolclass=sqlalchemy.NullPool, hide_parameters=True
         )

@@ -1,5 +1,7 @@
 """Read notes from a SQL query, in the order of their ids, so that every run gets the same order."""
 
+import re
+import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing
 from typing import Any
@@ -18,6 +20,7 @@ from clinspan.formats.tables.split_notes import join_parts
 
 _ROWS_AT_A_TIME = 500
 _CHECK_QUERY = "Check --query, which takes one SELECT."
+_ONLY_COMMENTS = re.compile(r"(?:[\s;]|--[^\n]*|/\*.*?\*/)*+", re.DOTALL)
 
 
 class Query:
@@ -25,7 +28,7 @@ class Query:
         check_encoding(options.encoding)
         self._database, self._encoding = database, options.encoding
         # As a subquery, it can be nothing but a SELECT. The line breaks end any comment.
-        self._source = f"FROM (\n{sql.strip().rstrip(';')}\n) AS notes"
+        self._source = f"FROM (\n{_without_semicolon(sql)}\n) AS notes"
         with self._explained(_CHECK_QUERY):
             if not database.is_sqlite:
                 database.connection.execution_options(postgresql_readonly=True)
@@ -94,3 +97,13 @@ class Query:
 
     def _explained(self, step: str) -> AbstractContextManager[None]:
         return explained(self._database.url, "read from", step)
+
+
+def _without_semicolon(sql: str) -> str:
+    """A subquery cannot end in one. Those inside quotes and comments stay."""
+    for semicolon in re.finditer(";", sql):
+        if sqlite3.complete_statement(sql[: semicolon.end()]):
+            if not _ONLY_COMMENTS.fullmatch(sql, semicolon.end()):
+                raise InputError("--query holds more than one statement. Give one SELECT, which may start with WITH.")
+            return sql[: semicolon.start()]
+    return sql

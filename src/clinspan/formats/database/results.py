@@ -112,8 +112,10 @@ class ResultTable:
                 warnings.warn(message, ClinspanWarning, stacklevel=1)
 
     def _wait_for_other_runs(self, table: str) -> None:
-        """Until the transaction ends. SQLite lets one writer in at a time anyway."""
-        if not self._database.is_sqlite:
+        """Others then wait until the transaction ends."""
+        if self._database.is_sqlite:
+            self._connection.exec_driver_sql("BEGIN IMMEDIATE")
+        else:
             key = zlib.crc32(f"clinspan {table.lower()}".encode())
             self._connection.execute(sqlalchemy.select(sqlalchemy.func.pg_advisory_xact_lock(key)))
 
