@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test wheel-test
+.PHONY: demo test wheel-test manual
 
 demo: $(VENV)/.base
 	$(BIN)/clinspan tag examples/notes --to highlights
@@ -13,7 +13,11 @@ test: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/mkdocs build
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+manual: $(VENV)/.dev
+	$(BIN)/mkdocs build
 
 # What users get: the built package, in an environment of its own, without torch.
 wheel-test: $(VENV)/.dev

@@ -23,10 +23,11 @@ sys.addaudithook(refuse)
 
 
 def check(folder: Path) -> None:
-    subprocess.run([sys.executable, "-m", "build", "-q", "--wheel", "-o", folder, CHECKOUT], check=True)
+    """It is installed by the manual's steps for a machine with no network."""
+    quietly, wheels = ["-q", "--disable-pip-version-check"], folder / "wheels"
+    subprocess.run([sys.executable, "-m", "pip", "wheel", *quietly, CHECKOUT, "--wheel-dir", wheels], check=True)
     venv.create(folder / "env", with_pip=True)
     scripts = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
-    subprocess.run([scripts / "pip", "install", "-q", "--disable-pip-version-check", *folder.glob("*.whl")], check=True)
     shutil.copytree(CHECKOUT / "examples" / "notes", folder / "notes")
     for name in ("home", "guard"):
         (folder / name).mkdir()
@@ -37,6 +38,9 @@ def check(folder: Path) -> None:
         command = [str(scripts / program), *arguments]
         return subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
 
+    installed = run("pip", "install", *quietly, "--no-index", "--find-links", str(wheels), "clinspan")
+    assert installed.returncode == 0, installed.stderr
+    shutil.rmtree(folder / "home" / ".cache", ignore_errors=True)  # pip's.
     assert run("python", "-c", "import torch").returncode != 0, "the base install brought torch"
     tagged = run("clinspan", "tag", "notes", "-o", "entities.jsonl")
     assert tagged.returncode == 0, tagged.stderr
@@ -44,6 +48,8 @@ def check(folder: Path) -> None:
         labels = {entity["label"] for entity in note["entities"]}
         assert labels == {"disease", "symptom", "drug", "procedure", "test", "body"}, (note["id"], labels)
         assert all(note["text"][e["start"] : e["end"]] == e["text"] for e in note["entities"]), note["id"]
+    shown = run("clinspan", "tag", "notes", "-o", "notes.html")  # Its templates must be in the wheel too.
+    assert shown.returncode == 0, shown.stderr
     assert not any((folder / "home").iterdir()), "tagging wrote into the home folder"
     refused = run("clinspan", "train", "entities.jsonl", "-o", "model")
     assert refused.returncode == 1 and "[train]" in refused.stderr and "Traceback" not in refused.stderr, refused.stderr

@@ -1,6 +1,8 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import csv
 import re
+import shlex
 import shutil
 from pathlib import Path
 
@@ -22,6 +24,31 @@ def test_python_examples(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     exec(first_example(page, "python"), {})
     assert capsys.readouterr().out == "chest pain symptom absent\nzorvatinib drug present\n"
+
+
+def commands(page, language="(?:sh|bash)?"):
+    """The arguments of each `clinspan` line in the page's code blocks."""
+    blocks = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
+    text = "\n".join(code for kind, code in blocks if re.fullmatch(language, kind)).replace("\\\n", " ")
+    return [shlex.split(line, comments=True) for line in re.findall(r"^clinspan (.*)", text, re.M)]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+def test_commands_and_their_flags_exist(page, command):
+    for arguments in commands(page):
+        result = command(*arguments, "--help")
+        assert result.code == 0, (arguments, result.err)
+
+
+def test_the_start_page_leads_to_a_table_of_patients(command, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    for arguments in commands(ROOT / "docs/index.md", "sh"):
+        result = command(*arguments)
+        assert result.code == 0, (arguments, result.err)
+    with (tmp_path / "patients.csv").open(encoding="utf-8-sig", newline="") as file:
+        latest = {(row["patient"], row["group"]): row["latest"] for row in csv.DictReader(file)}
+    assert [latest[patient, "heart failure"] for patient in ("P1", "P2", "P7")] == ["present", "absent", "present"]
 
 
 def test_the_recipe_example(tmp_path):

@@ -40,7 +40,11 @@ def test_a_student_that_equals_its_teacher_has_nothing_to_learn():
 def test_a_partial_corpus_teaches_its_own_label_and_keeps_the_other(tiny_corpus, tiny_recipe, tmp_path):
     notes = list(clinspan.read(tiny_corpus))
     drugs_only = [replace(n, entities=[e for e in n.entities if e.label == "drug"]) for n in notes[16:]]
-    tagger = clinspan.train(notes[:16], tmp_path / "model", recipe=tiny_recipe, partial=[drugs_only])
-    scores = clinspan.evaluate(notes[16:], tagger).strict.labels
-    assert scores["drug"].recall > 0.8
-    assert scores["problem"].recall > 0.8
+
+    def scores(corpus, **more):
+        tagger = clinspan.train(corpus, tmp_path / "model", recipe=tiny_recipe, **more)
+        return clinspan.evaluate(notes[16:], tagger).strict.labels
+
+    as_partial, as_whole = scores(notes[:16], partial=[drugs_only]), scores(notes[:16] + drugs_only)
+    assert as_partial["drug"].recall > 0.8
+    assert as_partial["problem"].recall > as_whole["problem"].recall + 0.3
