@@ -83,7 +83,8 @@ def summarize(
     else:
         _show(rollup.rows(records()), rollup.schema)
     tally.warn()
-    say(f"Notes read: {rollup.notes:,}. {'Patients' if patient_column else 'Notes'} listed: {rollup.subjects_kept:,}.")
+    patients = f" Patients: {rollup.patients:,}." if patient_column else ""
+    say(f"Notes: {rollup.notes:,}.{patients} Listed: {rollup.subjects_kept:,}.")
     if failed:
         raise ClinspanError(f"Notes that failed and are not counted: {failed:,}. Each is named above.")
 

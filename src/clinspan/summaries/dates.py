@@ -12,11 +12,13 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH_NUMBERS = {name[:end]: number for number, name in enumerate(_MONTHS.split(), 1) for end in (3, 4, None)}
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
+_CHINESE_WEEKDAY = r"(?:[\s,]*(?:星期|周)[一二三四五六日天])?"
 _PART = r"(\d{1,4}(?!\d)|[a-z]{3,9}(?![a-z]))(?:st|nd|rd|th)?"
 _TIME = r"(?:(?:[\s,t:_]|at|上午|下午)*(?<!\d)\d{1,2}[:.时点].*)?"
-_DATE = re.compile(rf"{_WEEKDAY}{_PART}[-/.,\s年]*{_PART}[-/.,\s月]*{_PART}\s*[日号.z]?{_TIME}")
+_DATE = re.compile(rf"{_WEEKDAY}{_PART}[-/.,\s年]*{_PART}[-/.,\s月]*{_PART}\s*[日号.z]?{_CHINESE_WEEKDAY}{_TIME}")
 _COMPACT = re.compile(rf"((?:19|20)\d\d)(\d\d)(\d\d)(?:t?(?:\d\d){{2,3}}(?:\.\d+)?(?:z|[+-]\d{{4}})?|{_TIME})")
-_YEARS = range(1900, 2300)  # Research data is often shifted into the 2100s and 2200s.
+# Spreadsheets and databases save an empty date in 1900. Research data is often shifted into the 2100s and 2200s.
+_YEARS = range(1901, 2300)
 
 
 class UnclearDate(Exception):

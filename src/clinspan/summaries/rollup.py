@@ -9,9 +9,11 @@ from typing import Literal
 
 from clinspan.document import Entity
 from clinspan.errors import ClinspanWarning, InputError
+from clinspan.formats.tables.columns import plain_name
 from clinspan.formats.tables.sinks import Schema, Value
 from clinspan.formats.tally import Tally
-from clinspan.summaries.counts import COUNT_COLUMNS, DATE_COLUMNS, Counts
+from clinspan.summaries.counts import COUNT_COLUMNS, DATE_COLUMNS, Counts, Mention, status_of
+from clinspan.summaries.latest import WHOLE
 from clinspan.summaries.subjects import Record, Subjects
 
 Topic = Literal["term", "code", "group"]
@@ -28,28 +30,34 @@ class Question:
 
 class Rollup:
     def __init__(self, question: Question, subjects: Subjects, tally: Tally) -> None:
+        is_ordered = subjects.date_column or not subjects.patient_column
+        if question.now and not is_ordered:
+            raise InputError("--now needs to know which of a patient's notes is the last. Give --date-column.")
         self._question, self._subjects, self._tally = question, subjects, tally
+        latest: Schema = {"latest": str} if is_ordered else {}
+        self._figures = COUNT_COLUMNS | latest | (DATE_COLUMNS if subjects.date_column else {})
         self._ever, self._now = ([self._key(name) for name in names] for names in (question.ever, question.now))
         self._wanted = {*self._ever, *self._now}
         self._names: dict[Key, str] = {}  # As first spelled.
         self._has_entities = self._has_topics = False
-        self.notes = self.subjects_kept = 0
+        self.notes = self.patients = self.subjects_kept = 0
 
     @property
     def schema(self) -> Schema:
         subject = "patient" if self._subjects.patient_column else "id"
-        dates = DATE_COLUMNS if self._subjects.date_column else {}
-        return {subject: str, self._question.by: str, **COUNT_COLUMNS, **dates}
+        return {subject: str, self._question.by: str, **self._figures}
 
     def rows(self, records: Iterable[Record]) -> Iterator[list[Value]]:
         """Subjects come in order of appearance. A note's rows come at once, and a patient's after the last note."""
         pending: defaultdict[str, defaultdict[Key, Counts]] = defaultdict(lambda: defaultdict(Counts))
         for record in records:
             self.notes += 1
+            counts = pending[record.subject]
             for key, mentions in self._mentions(record).items():
-                pending[record.subject][key].add_note(mentions, record.day)
-            if not self._subjects.patient_column and pending:
+                counts[key].add_note(mentions, record.day)
+            if not self._subjects.patient_column:
                 yield from self._rows_of(*pending.popitem())
+        self.patients = len(pending)
         self._check_topics()
         for subject, counts in pending.items():
             yield from self._rows_of(subject, counts)
@@ -59,24 +67,22 @@ class Rollup:
         by = self._question.by
         return _spelling(name) if by == "term" else name.strip() if by == "code" else " ".join(name.casefold().split())
 
-    def _mentions(self, record: Record) -> dict[Key, list[Entity]]:
-        found: dict[Key, list[Entity]] = {}
+    def _mentions(self, record: Record) -> dict[Key, list[Mention]]:
+        found: dict[Key, list[Mention]] = {}
         by, is_unassessed = self._question.by, False
         for entity in record.entities:
-            entity.label = self._question.label_map.get(entity.label, entity.label)
-            if not entity.label:
+            if not (label := self._question.label_map.get(entity.label, entity.label)):
                 continue
             names = [entity.text] if by == "term" else (entity.codes if by == "code" else entity.groups) or []
             self._has_entities, self._has_topics = True, self._has_topics or bool(names)
             is_unassessed |= entity.assertion is None
-            for name in names:
-                key = self._key(name)
+            for key, name in {self._key(name): name for name in names}.items():
                 if self._wanted and key not in self._wanted:
                     continue
                 if key not in self._names:
                     self._names[key] = " ".join(name.split())
-                if not (mentions := found.setdefault(key, [])) or mentions[-1] is not entity:
-                    mentions.append(entity)
+                member = _member(entity, name) if by == "group" else WHOLE
+                found.setdefault(key, []).append(Mention(label, member, status_of(entity)))
         if is_unassessed and self._wanted:
             raise InputError(
                 "--ever and --now need to know what is present, and some entities have no assertion. "
@@ -87,13 +93,15 @@ class Rollup:
 
     def _rows_of(self, subject: str, counts: Mapping[Key, Counts]) -> Iterator[list[Value]]:
         if (
-            self._wanted <= counts.keys()
+            counts
+            and self._wanted <= counts.keys()
             and all(counts[key].present for key in self._ever)
-            and all(counts[key].latest == "present" for key in self._now)
+            and all(counts[key].latest.status == "present" for key in self._now)
         ):
             self.subjects_kept += 1
             for key in sorted(counts, key=lambda key: self._names[key].casefold()):
-                yield [subject, self._names[key], *counts[key].cells(bool(self._subjects.date_column))]
+                cells = counts[key].cells()
+                yield [subject, self._names[key], *(cells[name] for name in self._figures)]
 
     def _check_topics(self) -> None:
         """An empty answer may be true, or a slip that looks like "nobody"."""
@@ -104,6 +112,12 @@ class Rollup:
         for name in dict.fromkeys([*self._question.ever, *self._question.now]):
             if self._key(name) not in self._names:
                 _warn(f'No note mentions the {by} "{name}". Check its spelling, and --by.')
+
+
+def _member(entity: Entity, group: str) -> str:
+    """Synonyms share a code. The group's own name, as in "beta-blockers were stopped", speaks of every member."""
+    term = plain_name(entity.text).removesuffix("s")
+    return WHOLE if term == plain_name(group).removesuffix("s") else "|".join(entity.codes or [term])
 
 
 @lru_cache(maxsize=100_000)

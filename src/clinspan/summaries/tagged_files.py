@@ -1,6 +1,7 @@
 """Read back what `tag` wrote: JSONL with or without text, tables of entities, and folders of parts."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Any
 import msgspec
 
 from clinspan.document import Entity, FailedNote
-from clinspan.errors import InputError
+from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.catalogue import TABLES, checked_name, format_of_extension
 from clinspan.formats.options import ReadOptions
+from clinspan.formats.run_manifest import FAILURES, read_manifest, require_whole_run
 from clinspan.formats.source import BOM, Source, check_encoding, extension
 from clinspan.formats.tables.columns import Column, MissingColumnError, Row
 from clinspan.formats.tables.table import Table, open_table
@@ -66,6 +68,10 @@ def _files_of(name: str) -> list[Path]:
         raise InputError(f"{name}: no such file or folder. Check the path.")
     if not path.is_dir():
         return [path]
+    require_whole_run(path)
+    if (run := read_manifest(path)) and run.counts.failed:
+        message = f"Notes that failed in tagging, and are not counted: {run.counts.failed:,}. See {path / FAILURES}."
+        warnings.warn(message, ClinspanWarning, stacklevel=2)
     parts = sorted((int(match[1]), file) for file in path.iterdir() if (match := _PART.fullmatch(file.name)))
     if not parts:
         raise InputError(f"{name} has no part-00000.jsonl. Give a folder that `clinspan tag` wrote, or name the files.")
