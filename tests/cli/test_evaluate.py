@@ -161,7 +161,7 @@ def test_without_its_built_in_list_a_model_scores_differently(command, tiny_corp
 
 def test_a_label_that_one_side_lacks_is_pointed_out(command, gold, save):
     predictions = save("p.jsonl", jsonl(note("a", GOLD[0]["text"], (5, 12, "medicine")), GOLD[1]))
-    assert "errors: drug, medicine. To rename" in command("evaluate", gold, "--predictions", predictions).err
+    assert "errors: drug, medicine. --map" in command("evaluate", gold, "--predictions", predictions).err
     assert command("evaluate", gold, "--predictions", gold).err == ""
 
 

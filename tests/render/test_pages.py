@@ -41,7 +41,7 @@ def test_highlights_are_right_after_an_emoji_and_labelled_in_words_at_any_width(
         page.set_viewport_size({"width": width, "height": 800})
         assert page.locator("mark").evaluate_all(MARKS) == [
             ["chest pain", "symptom absent R07.9, F01 forced"],
-            ["heparin", "medicine forced"],
+            ["heparin", "medicine M02 forced"],
             ["胸痛", "symptom absent R07.9 forced"],
             ["肝素", "medicine forced"],
         ]

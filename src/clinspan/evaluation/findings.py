@@ -31,7 +31,7 @@ class Findings:
         named = ", ".join(labels[:_LABELS_NAMED]) + (", …" if labels[_LABELS_NAMED:] else "")
         return (
             f"Only the gold or only the predictions have these labels, so all their entities are errors: {named}. "
-            "To rename or drop one, use --map OLD=NEW or --map OLD=."
+            "--map OLD=NEW renames a label, and an empty NEW drops it."
         )
 
     def as_dict(self) -> dict[str, Any]:
