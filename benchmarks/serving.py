@@ -24,7 +24,8 @@ from corpora import notes
 
 CLINSPAN = [sys.executable, "-m", "clinspan"]
 NOTE_CHARACTERS = 2_000
-NOTES = 200
+NOTES = 80
+CORPORA = {"English": "bc5cdr", "Chinese": "cmedqaner"}
 FORCED, BLOCKED = {"patients": "person", "治疗": "action"}, ["pain", "感冒"]
 
 
@@ -33,10 +34,13 @@ class Case(NamedTuple):
     expected: Any
 
 
-def cases(benchmark: str, with_lists: bool, scratch: Path) -> list[Case]:
-    text = "\n".join(note.text for note in notes(benchmark, "train"))
+def cut_notes(language: str) -> list[dict[str, Any]]:
+    text = "\n".join(note.text for note in notes(CORPORA[language], "train"))
     starts = range(0, len(text) - NOTE_CHARACTERS, NOTE_CHARACTERS)[:NOTES]
-    cut = [{"id": start, "text": text[start : start + NOTE_CHARACTERS]} for start in starts]
+    return [{"id": f"{language} {start}", "text": text[start : start + NOTE_CHARACTERS]} for start in starts]
+
+
+def cases(cut: list[dict[str, Any]], with_lists: bool, scratch: Path) -> list[Case]:
     files = {
         "notes.jsonl": map(json.dumps, cut),
         "force.csv": ["term,label", *map(",".join, FORCED.items())],
@@ -99,11 +103,12 @@ def load(port: int, process: int, mix: list[Case], clients: int, seconds: float)
 
 
 def main(clients: int, seconds: float, scratch: Path) -> bool:
-    groups = {
-        language + (", with lists" if with_lists else ""): cases(benchmark, with_lists, scratch)
-        for language, benchmark in (("English", "bc5cdr"), ("Chinese", "cmedqaner"))
-        for with_lists in (False, True)
-    }
+    cut = [note for language in CORPORA for note in cut_notes(language)]
+    groups: dict[str, list[Case]] = {}
+    for with_lists in (False, True):
+        for case in cases(cut, with_lists, scratch):
+            language = case.expected["id"].split()[0]
+            groups.setdefault(language + (", with lists" if with_lists else ""), []).append(case)
     mix = [case for name, group in groups.items() for case in group * (1 if "lists" in name else 3)]
     with subprocess.Popen([*CLINSPAN, "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         try:
