@@ -37,7 +37,8 @@ class Component:
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple(self._tagger.labels)
+        """Empty until the first use, since `spacy.load` asks for them before it gives us the saved tagger."""
+        return () if self._bundle is None else tuple(self._tagger.labels)
 
     def __call__(self, doc: Doc) -> Doc:
         return _annotate(doc, self._tagger(doc.text).entities)
