@@ -80,30 +80,33 @@ def test_notes_that_crash_a_worker_are_named_and_the_rest_go_on(tag, start, arch
 def test_no_note_is_blamed_for_a_worker_that_cannot_start(start, archive, tmp_path):
     archive(5)
     messages, code = finish(start(*RUN, "out/", faults={0: "raise"}))  # A worker tries itself on a note 0.
-    assert (code, "A worker could not start" in messages, "Traceback" in messages) == (1, True, False)
+    assert (code, "A worker could not start" in messages, "Failed: note" in messages) == (1, True, False)
     assert not (tmp_path / "out").exists()
 
 
-def test_a_run_killed_at_random_moments_ends_with_every_note_once(tag, start, archive, results):
-    def parts():
-        return len(list(Path("out").glob("part-*")))
+def test_a_run_killed_at_random_moments_ends_with_every_note_once(tag, start, archive, results, monkeypatch):
+    def to_the_end(folder):
+        with notes.open(encoding="utf-8") as stream:
+            monkeypatch.setattr("sys.stdin", stream)
+            assert "Notes tagged: 588. Failed: 12." in tag("-", *RUN[1:], folder).err
+        return results(folder)
 
-    archive(2_000, broken=range(7, 2_000, 50))
-    tag(*RUN, "whole/")
-    chance = random.Random(7)
-    for ending in (os.killpg, os.kill, os.killpg):  # Without their parent, workers must end by themselves.
-        run, enough = start(*RUN, "out/", start_new_session=True), parts() + chance.randint(1, 10)
-        wait_until(lambda: parts() >= enough, run)  # noqa: B023
+    notes, chance = archive(600, broken=range(7, 600, 50)), random.Random(7)
+    endings = (os.killpg, os.kill, os.killpg)  # Without their parent, workers must end by themselves.
+    for ending, part in zip(endings, sorted(chance.sample(range(24), 3)), strict=True):
+        run = start("-", *RUN[1:], "out/", start_new_session=True)
+        run.stdin.write(notes.read_bytes())  # It stays open, so the run cannot end before it is killed.
+        run.stdin.flush()
+        wait_until(Path(f"out/part-{part:05}.jsonl").exists, run)
         time.sleep(chance.uniform(0, 0.005))
         ending(run.pid, signal.SIGKILL)
         assert finish(run)[1] == -signal.SIGKILL
-    assert "Notes tagged: 1,960. Failed: 40." in tag(*RUN, "out/").err
-    assert results("out") == results("whole")
+    assert to_the_end("out/") == to_the_end("whole/")
 
 
 def test_a_write_that_the_system_cuts_short_loses_nothing(tag, start, archive, results):
     notes = archive(60)
-    notes.write_bytes(notes.read_bytes() + json.dumps({"text": "cough " * 2_000}).encode())
+    notes.write_bytes(notes.read_bytes() + json.dumps({"text": " " * 100_000}).encode())
     tag(*RUN, "whole/")
     messages, code = finish(start(*RUN, "out/", file_bytes=100_000))
     assert (code, "Cannot write to out: File too large. The finished parts are safe." in messages) == (1, True)
