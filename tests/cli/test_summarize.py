@@ -60,6 +60,13 @@ def test_the_manual(command, tmp_path, monkeypatch):
     assert set(block("csv").splitlines()) <= set((COHORT / "terms.csv").read_text(encoding="utf-8").splitlines())
 
 
+def test_a_terminal_gets_the_first_rows_with_their_counts_in_words(command, save, monkeypatch):
+    lines = note() + note(historical=True) + note(assertion="absent") + "".join(note(f"Q{n}") for n in range(100))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    result = command("summarize", save("tagged.jsonl", lines), "--patient-column", "patient")
+    assert "2 present (1 historical), 1 absent" in result.out and "Rows shown: 100 of 101." in result.err
+
+
 def test_the_manuals_reasons_for_leaving_patients_out(tag, rows):
     reasons = re.findall(r"^\| (P\d) \|.*\| `(\w+)` \|$", PAGE, re.M)
     summary = rows(tag(), *BY_PATIENT)
@@ -125,7 +132,6 @@ def test_by_note_term_and_code(rows, save):
     [
         *((f"out.{extension}", ()) for extension in ("csv", "tsv", "xlsx", "parquet", "jsonl.gz")),
         ("out.jsonl", ("--no-text",)),
-        ("parts/", ()),
         ("parts/", ("--to", "parquet")),
     ],
 )

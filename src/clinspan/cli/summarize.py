@@ -18,6 +18,7 @@ from clinspan.document import FailedNote
 from clinspan.errors import ClinspanError, InputError
 from clinspan.formats.tables.sinks import Schema, Value
 from clinspan.formats.tally import Tally
+from clinspan.summaries.counts import STATUSES
 from clinspan.summaries.dates import DateOrder
 from clinspan.summaries.rollup import Question, Rollup, Topic
 from clinspan.summaries.subjects import Record, Subjects
@@ -25,7 +26,7 @@ from clinspan.summaries.tagged_files import KINDS, read_tagged, tagged_files
 from clinspan.summaries.writing import output_kind, write_rows
 
 _ROWS_SHOWN = 100
-_NOT_SHOWN = {"label", "notes", "mentions", "first_present", "last_present"}
+_NOT_SHOWN = {"label", "notes", *STATUSES, "first_present", "last_present"}
 
 
 def summarize(
@@ -99,13 +100,17 @@ def _target(output: str | None, files: list[Path | None]) -> Path | None:
 
 
 def _show(rows: Iterator[list[Value]], schema: Schema) -> None:
-    """A terminal is narrow, so it gets the main columns that have something in them."""
-    shown, left = list(islice(rows, _ROWS_SHOWN)), sum(1 for _ in rows)
-    columns = {
-        name: position
-        for position, name in enumerate(schema)
-        if name not in _NOT_SHOWN and any(row[position] for row in shown)
-    }
-    if shown:
-        print_table(list(columns), [[str(row[at] or "") for at in columns.values()] for row in shown], numbers=False)
-        say(f"Rows shown: {len(shown):,} of {len(shown) + left:,}. To get every row and column, give -o summary.csv.")
+    """A terminal is narrow, so it gets the main columns, with the counts in one."""
+    shown = [dict(zip(schema, row, strict=True)) for row in islice(rows, _ROWS_SHOWN)]
+    total = len(shown) + sum(1 for _ in rows)
+    if not shown:
+        return
+    for row in shown:
+        row["mentions"] = "".join(
+            f" ({row[status]} {status})" if status == "historical" else f", {row[status]} {status}"
+            for status in STATUSES
+            if row[status]
+        ).removeprefix(", ")
+    columns = [name for name in schema if name not in _NOT_SHOWN]
+    print_table(columns, [[str(row[name] or "") for name in columns] for row in shown], numbers=False)
+    say(f"Rows shown: {len(shown):,} of {total:,}. To get every row and column, give -o summary.csv.")
