@@ -23,7 +23,7 @@ def test_rows_are_the_taggers_entities_under_their_notes_labels(tagger, dtype):
     assert list(table[["text", "start", "end", "assertion", "codes", "groups"]].itertuples()) == [
         ("d", "gout", 5, 9, "absent", ["M10"], ["joints"]),
         ("d", "aspirin", 18, 25, "present", ["M01"], ["antiplatelet"]),
-        ("a", "UTI", 6, 9, "absent", [], []),
+        ("a", "UTI", 6, 9, "absent", ["F03"], []),
     ]
 
 

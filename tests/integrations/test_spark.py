@@ -12,8 +12,6 @@ import pytest
 import clinspan
 from clinspan.document import MAX_NOTE_CHARACTERS
 
-pytestmark = pytest.mark.xdist_group("spark")
-
 NOTES = [
     "No chest pain. Began zorvatinib and aspirin.",
     "🙂𠮷 has gout\r\nand a headache, zilch UTI",
@@ -153,6 +151,12 @@ def test_bad_notes_keep_their_rows_and_say_why(spark, add_entities, tiny_model):
         "It has 16,000,001 characters, and the limit is 16,000,000. Split it.",
         None,
     ]
+
+
+def test_sql_can_quote_an_entity_by_its_offsets(spark, add_entities, tiny_model):
+    notes = spark.sql("SELECT '🙂𠮷 Takes aspirin.' AS note")
+    entities = add_entities(notes, tiny_model, text_column="note").selectExpr("note", "inline(entities)")
+    assert ("aspirin",) in entities.selectExpr("substring(note, start + 1, end - start)").collect()
 
 
 def test_a_later_filter_does_not_tag_twice(spark, add_entities, tiny_model, capsys):
