@@ -77,9 +77,12 @@ def test_notes_that_crash_a_worker_are_named_and_the_rest_go_on(tag, start, arch
     assert b"".join(files.values()).splitlines() == whole[:4] + whole[5:43] + whole[44:]
 
 
-def test_no_note_is_blamed_for_a_worker_that_cannot_start(start, archive, tmp_path):
-    archive(5)
-    messages, code = finish(start(*RUN, "out/", faults={0: "raise"}))  # A worker tries itself on a note 0.
+def test_no_note_is_blamed_for_a_worker_that_cannot_start(command, tiny_model, archive, save, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(save("site/sitecustomize.py", FAULTY_WORKERS).parent))
+    monkeypatch.setenv("FAULTS", '{"0": "kill"}')  # A worker tries itself on a note 0.
+    monkeypatch.setattr("clinspan.bulk.worker._STARTS", 1)
+    monkeypatch.chdir(tmp_path)
+    code, _, messages = command("tag", archive(5), "-m", tiny_model, "-o", "out/")
     assert (code, "A worker could not start" in messages, "Failed: note" in messages) == (1, True, False)
     assert not (tmp_path / "out").exists()
 

@@ -233,6 +233,7 @@ def test_a_folder_in_use_is_refused(tag, archive, flag):
         (["-o", "out.csv", "--table", "t"], "Give its database with -o"),
         (["-o", "out.csv", "--first-id", 5], "Add --to omop"),
         (["-o", "out.jsonl", "--to", "omop"], "OMOP rows cannot go to out.jsonl"),
+        (["-o", "out/", "--to", "cdm"], "omop, html, highlights"),
         (["-o", "out.db", "--to", "csv"], "A database cannot hold"),
         (["-o", "out.db", "--table", "cdm."], "is not NAME or SCHEMA.NAME"),
     ],

@@ -1,5 +1,9 @@
 import json
+import re
+import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import sqlalchemy
@@ -37,6 +41,17 @@ def test_from_a_query_to_a_table_and_again(tag, database, notes, archive):
     again = tag(database.address, *QUERY, "-o", database.address)
     assert again.err.endswith("Notes tagged: 3. Already in the table: 9. Failed: 0. Entities: 0.\n")
     assert spans(database) == expected
+
+
+def test_the_manuals_example(tag, command):
+    root = Path(__file__).parents[2]
+    examples = dict(
+        re.findall(r"```(sh|sql)\n(.*?)```", (root / "docs/databases.md").read_text(encoding="utf-8"), re.S)
+    )
+    shutil.copytree(root / "examples", "examples")
+    assert command(*examples["sh"].split()[1:]).code == 0
+    with closing(sqlite3.connect("results.db")) as results:
+        assert ("P2", "hypertension") in results.execute(examples["sql"]).fetchall()
 
 
 def test_changed_notes_and_lists_replace_their_rows(tag, database, notes, save):

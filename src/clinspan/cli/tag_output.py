@@ -8,11 +8,12 @@ from typing import Literal
 from clinspan.cli.bulk_flags import BulkFlags
 from clinspan.cli.output import names_folder, output_path
 from clinspan.errors import InputError
-from clinspan.formats.catalogue import format_of_extension
+from clinspan.formats.catalogue import WRITABLE, checked_name, format_of_extension
 from clinspan.formats.database.address import is_database, is_url
 
 # What workers can encode in pieces. Other formats go through their ordinary writers.
 _IN_PIECES = ("jsonl", "csv", "tsv", "parquet")
+_FORMATS = (*WRITABLE, "omop", "html", "highlights")
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class TagOutput:
 
 
 def choose_output(output: str | None, to: str | None, flags: BulkFlags) -> TagOutput:
-    chosen = _choose(None if output == "-" else output, to and to.lower())
+    chosen = _choose(None if output == "-" else output, to and checked_name(to, "--to", _FORMATS))
     misfits = {
         "--resume goes on with a folder of parts or a table. Write to one, as in -o out/.": (
             flags.resume and chosen.kind == "file"
