@@ -36,6 +36,11 @@ def marked_up(file: Path) -> list[Document]:
     return documents
 
 
+def written(language: str, kind: str) -> list[Document]:
+    """The model-written `notes` in hospital style, or case `reports`."""
+    return [note for file in sorted((HERE / language / kind).glob("*.txt")) for note in marked_up(file)]
+
+
 def open_corpus(language: str, data: Path, splits: Sequence[str], rows: Sequence[TermRow] = ()) -> list[Document]:
     """MACCROBAT or cMedQANER. Given the starter's list, the labels are made to agree with its conventions."""
     place = "corpora/maccrobat/{}" if language == "en" else "benchmarks/cmedqaner.{}.jsonl"
