@@ -48,8 +48,20 @@ def kernel(function: Function) -> Function:
 
     The cache notices edits to a kernel's own file only: after editing one that others call, delete `*.nbi`.
     """
+    return _compiled(function)
+
+
+def bare_kernel(function: Function) -> Function:
+    """A kernel that makes no array, nor calls one that does, and so need not count references.
+
+    Otherwise a call from another kernel can cost two atomic operations for each array that it passes.
+    """
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # Neither the install nor the user's cache folder is writable.
         _NOTICE.is_cached = False
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))

@@ -121,3 +121,18 @@ def test_a_long_sentence_keeps_its_precision(scheme):
     _, once = crf.decode(scores, np.array([0, len(scores)], np.int32))
     _, shares = crf.decode(np.tile(scores, (repeats, 1)), np.array([0, repeats * len(scores)], np.int32))
     np.testing.assert_allclose(shares, np.tile(once, repeats), atol=1e-6)
+
+
+@pytest.mark.parametrize("scheme", [TagScheme("BIO", 7), TagScheme("BIO", 8), TagScheme("BIOES", 11)], ids=str)
+def test_more_tags_than_fit_in_one_set_of_lanes(scheme):
+    scores, moves = weights(scheme, 3)
+    every = np.indices([scheme.size] * 3).reshape(3, -1).T
+    edged = np.pad(every, ((0, 0), (1, 1)))
+    legal = list(map(tuple, every[scheme.legal[edged[:, :-1], edged[:, 1:]].all(axis=1)].tolist()))
+    scores[1, -1] += 5  # The last tag is alone in its lanes, or nearly.
+    shares, crf, bounds = probabilities(legal, scores, moves), Crf(scheme, moves), np.array([0, 3], np.int32)
+    expected = np.zeros((3, scheme.size))
+    for path, share in shares.items():
+        expected[range(3), path] += share
+    assert tuple(scheme.encode(crf.decode(scores[:3], bounds)[0], 3)) == max(shares, key=shares.get)
+    np.testing.assert_allclose(crf.expected_counts(scores[:3], bounds)[0], expected, atol=1e-6)

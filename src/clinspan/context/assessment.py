@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clinspan.arrays import Bytes, Hashes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 from clinspan.context.clauses import read_ahead
 from clinspan.context.lines import join_lines
-from clinspan.context.marks import Marks, find_marks
+from clinspan.context.marks import Marks, find_entity_ends, find_marks
 from clinspan.context.phrase_table import ALLERGIES, build_table
 from clinspan.context.roles import (
     ABSENT,
@@ -55,7 +55,7 @@ class Findings(NamedTuple):
     triggers: list[list[tuple[int, int]]]  # Offsets into the entity's note, in order.
 
 
-@kernel
+@bare_kernel
 def _conclude(marks: Marks, causes: Ints, firsts: Ints, effects: Bytes, sections: Ints, reasons: Ints) -> int:
     """Fill each entity's effects and section, and a row (entity, mark) of `reasons` for each trigger that counts."""
     _, ends, roles, mark_sections = marks
@@ -88,7 +88,8 @@ def _conclude(marks: Marks, causes: Ints, firsts: Ints, effects: Bytes, sections
 
 def _past_own_negation(tokens: Tokens, firsts: Ints, ends: Ints) -> Ints:
     """A span such as "no signs of infection" holds its own trigger, which must stand outside it to fire."""
-    negated = np.isin(tokens.keys[firsts], _negations()) & (ends - firsts > 1) & (tokens.shapes[firsts] != CAPITALS)
+    negated = (tokens.keys[firsts] == _negations()[:, None]).any(axis=0)
+    negated &= (ends - firsts > 1) & (tokens.shapes[firsts] != CAPITALS)
     negated[negated] = tokens.gaps[firsts[negated] + 1] != GLUED  # Not "no-reflow", nor "NO synthase".
     return np.maximum.accumulate(firsts + negated, dtype=np.int32)
 
@@ -118,7 +119,7 @@ class Context:
         firsts = _past_own_negation(tokens, firsts, ends)
         room = 2 * len(breaks) + len(firsts) + 1  # A token can start a line and a phrase.
         marks = Marks(*(np.empty(room, kind) for kind in (np.int32, np.int32, np.int64, np.int32)))  # type: ignore[arg-type]
-        count = find_marks(tokens, breaks, firsts, ends, self._table, marks)
+        count = find_marks(tokens, breaks, find_entity_ends(len(breaks), firsts, ends), self._table, marks)
         marks = Marks._make(column[:count] for column in marks)
         join_lines(marks, tokens.shapes, breaks)
         read_ahead(marks, tokens.shapes, tokens.gaps)

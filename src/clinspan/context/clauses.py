@@ -1,7 +1,7 @@
 """Read the marks from right to left, to learn what only later words can tell."""
 
 from clinspan.arrays import Bytes
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 from clinspan.context.marks import Marks
 from clinspan.context.roles import (
     ABSENT,
@@ -42,7 +42,7 @@ _ENDS_LIST = FULL_STOP | ASSERTING | ABSENT << ENDS_SHIFT
 _PREDICATE = VERB | (ASSERTING | PRESENT) << BEHIND_SHIFT
 
 
-@kernel
+@bare_kernel
 def _points_back(marks: Marks, mark: int, shapes: Bytes, gaps: Bytes) -> bool:
     """Whether a trigger that can face either way is about what precedes it. Later marks are already settled."""
     firsts, ends, roles, _ = marks
@@ -69,7 +69,7 @@ def _points_back(marks: Marks, mark: int, shapes: Bytes, gaps: Bytes) -> bool:
     return bool(not following & (ENTITY | POSSIBLE | HISTORICAL) or distance > _NEAR or beyond & (BEHIND | COLON))
 
 
-@kernel
+@bare_kernel
 def _read_sign(marks: Marks, mark: int, gaps: Bytes) -> int:
     """The role of a dash or a plus. It is a sign in "+cough -fever", a colon in "fever - no", or a bullet or hyphen."""
     firsts, ends, roles, _ = marks
@@ -82,7 +82,7 @@ def _read_sign(marks: Marks, mark: int, gaps: Bytes) -> int:
     return int(roles[mark]) if roles[mark] & PRESENT or (listed and gaps[ends[mark]] == GLUED) else 0
 
 
-@kernel
+@bare_kernel
 def _follows_aside(marks: Marks, relative: int) -> bool:
     """Whether a relative is only mentioned in passing: "brought in by her mother"."""
     firsts, ends, roles, _ = marks
@@ -94,7 +94,7 @@ def _follows_aside(marks: Marks, relative: int) -> bool:
     return False
 
 
-@kernel
+@bare_kernel
 def read_ahead(marks: Marks, shapes: Bytes, gaps: Bytes) -> None:
     """Give each trigger one direction, and tell each separator about the item that it opens."""
     firsts, ends, roles, _ = marks

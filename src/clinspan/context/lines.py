@@ -1,7 +1,7 @@
 """Decide which line breaks a scope may cross. The words on each side tell more than the line's width alone."""
 
 from clinspan.arrays import Bytes
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 from clinspan.context.marks import Marks
 from clinspan.context.roles import (
     AHEAD,
@@ -23,7 +23,7 @@ from clinspan.text.tokens import LOWER_CASE, NUMBER, PUNCTUATION, TITLE_CASE
 _LONGEST_LABEL = 4  # Tokens before the colon of "Heart sounds:".
 
 
-@kernel
+@bare_kernel
 def label_colon(marks: Marks, line: int) -> int:
     """The mark of the colon, if the line starts with a label, or 0."""
     mark = line + 1
@@ -34,7 +34,7 @@ def label_colon(marks: Marks, line: int) -> int:
     return 0
 
 
-@kernel
+@bare_kernel
 def _continues(marks: Marks, line: int, shape: int, wrapped: bool, listing: bool, capitalised: bool) -> bool:
     """`listing` says that the line above ends in a list, and `capitalised` that its sentence began with a capital."""
     firsts, ends, roles, _ = marks
@@ -66,7 +66,7 @@ def _continues(marks: Marks, line: int, shape: int, wrapped: bool, listing: bool
     return wrapped or (punctuated and (mid_sentence or listing))
 
 
-@kernel
+@bare_kernel
 def join_lines(marks: Marks, shapes: Bytes, breaks: Bytes) -> None:
     """Clear the role of each start of a line that continues the sentence above."""
     firsts, ends, roles, _ = marks

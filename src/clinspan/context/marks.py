@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinspan.arrays import Bytes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel, kernel
 from clinspan.context.phrase_table import PhraseTable, Roles
 from clinspan.context.roles import (
     AHEAD,
@@ -61,7 +61,7 @@ class Marks(NamedTuple):
     sections: Ints  # Of headers.
 
 
-@kernel
+@bare_kernel
 def record(causes: Ints, entity: int, effects: int, trigger: int) -> None:
     """`causes` has the shape (marks, effects), and holds the mark of the trigger that gives an effect, or 0."""
     for effect in range(EFFECT_COUNT):
@@ -69,7 +69,7 @@ def record(causes: Ints, entity: int, effects: int, trigger: int) -> None:
             causes[entity, effect] = trigger
 
 
-@kernel
+@bare_kernel
 def is_place(marks: Marks, entity: int) -> bool:
     """Whether an entity only says where another is not: "no calcification in the mass"."""
     firsts, ends, roles, _ = marks
@@ -81,12 +81,12 @@ def is_place(marks: Marks, entity: int) -> bool:
     return bool(roles[mark - 1] & ENTITY or ends[mark] - firsts[mark] > 1)  # A lone word may be "not in pain".
 
 
-@kernel
+@bare_kernel
 def _symbol(tokens: Tokens, token: int) -> int:
     return int(tokens.characters[tokens.character_bounds[token]]) if tokens.shapes[token] == PUNCTUATION else 0
 
 
-@kernel
+@bare_kernel
 def _is_header(tokens: Tokens, first: int, end: int) -> bool:
     """Whether a section's name stands as a header, and not in a sentence."""
     gaps, shapes = tokens.gaps, tokens.shapes
@@ -115,7 +115,7 @@ def _is_header(tokens: Tokens, first: int, end: int) -> bool:
     return bool(shapes[first] == CAPITALS and LOWER_CASE < shapes[after] < CAPITALS)
 
 
-@kernel
+@bare_kernel
 def _is_inner_punctuation(tokens: Tokens, breaks: Bytes, token: int) -> bool:
     """Whether a symbol belongs to a number or an abbreviation: 3.5, 1,200, 8:30, E. coli, or an item's "2."."""
     gaps, shapes = tokens.gaps, tokens.shapes
@@ -132,7 +132,7 @@ def _is_inner_punctuation(tokens: Tokens, breaks: Bytes, token: int) -> bool:
 
 
 @kernel
-def _entity_ends(token_count: int, firsts: Ints, ends: Ints) -> Ints:
+def find_entity_ends(token_count: int, firsts: Ints, ends: Ints) -> Ints:
     """For each token, the end of the entity that holds it, or 0. Entities that overlap count as one."""
     entity_ends = np.zeros(token_count, np.int32)
     entity = 0
@@ -147,13 +147,12 @@ def _entity_ends(token_count: int, firsts: Ints, ends: Ints) -> Ints:
     return entity_ends
 
 
-@kernel
-def find_marks(tokens: Tokens, breaks: Bytes, firsts: Ints, ends: Ints, table: PhraseTable, marks: Marks) -> int:
+@bare_kernel
+def find_marks(tokens: Tokens, breaks: Bytes, entity_ends: Ints, table: PhraseTable, marks: Marks) -> int:
     """Fill `marks` and return their number. Of the phrases that start at a token, the longest that may fire wins."""
     _, _, keys, _, shapes, gaps, characters, character_bounds, _ = tokens
     (prefixes, buckets, shift), phrase_roles, phrase_sections = table
     mark_firsts, mark_ends, roles, sections = marks
-    entity_ends = _entity_ends(len(keys), firsts, ends)
     count = entity_end = phrase_end = 0
     for token in range(len(keys)):
         if gaps[token] >= NEW_LINE and token >= max(entity_end, phrase_end):

@@ -4,7 +4,7 @@ The method is ConText's (Harkema et al., 2009), with lists, clauses and asides a
 """
 
 from clinspan.arrays import Bytes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 from clinspan.context.lines import label_colon
 from clinspan.context.marks import Marks, is_place, record
 from clinspan.context.roles import (
@@ -51,7 +51,7 @@ _REACH = 12  # The most tokens from one link of a scope (trigger, entity, separa
 _PHRASAL = ABSENT | POSSIBLE | HISTORICAL | ALLERGY
 
 
-@kernel
+@bare_kernel
 def _passes(separator: int, effect: int, takes_list: bool, chinese: bool, comma_lists: bool) -> bool:
     """Whether a scope goes on after a separator."""
     if effect & SOMEONE_ELSE:
@@ -63,7 +63,7 @@ def _passes(separator: int, effect: int, takes_list: bool, chinese: bool, comma_
     return bool(takes_list or separator & OR_FOLLOWS or not separator & COMMA)
 
 
-@kernel
+@bare_kernel
 def _govern(marks: Marks, trigger: int, effect: int, start: int, shapes: Bytes, gaps: Bytes, causes: Ints) -> int:
     """Give one effect to the entities after the mark `start`. Return the full stop if the scope reaches it, or 0."""
     firsts, ends, roles, _ = marks
@@ -118,7 +118,7 @@ def _govern(marks: Marks, trigger: int, effect: int, start: int, shapes: Bytes, 
     return 0
 
 
-@kernel
+@bare_kernel
 def _govern_items(marks: Marks, trigger: int, effect: int, line: int, shapes: Bytes, gaps: Bytes, causes: Ints) -> None:
     """Carry the effect of a line such as "Denies:" to the items below it, from the mark `line` on."""
     firsts, _, roles, _ = marks
@@ -134,7 +134,7 @@ def _govern_items(marks: Marks, trigger: int, effect: int, line: int, shapes: By
             return
 
 
-@kernel
+@bare_kernel
 def govern_ahead(marks: Marks, shapes: Bytes, gaps: Bytes, causes: Ints) -> None:
     """Apply the triggers that precede their entities. A scope ends at the next of its kind, so time is linear."""
     firsts, ends, roles, _ = marks

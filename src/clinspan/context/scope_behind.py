@@ -1,7 +1,7 @@
 """Find the entities that a trigger after them governs: "pneumonia was ruled out"."""
 
 from clinspan.arrays import Bytes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 from clinspan.context.marks import Marks, is_place, record
 from clinspan.context.roles import (
     ABSENT,
@@ -31,7 +31,7 @@ from clinspan.text.tokens import CHINESE
 _REACH = 10  # The most tokens from one link of a scope (trigger, entity, separator) to the next.
 
 
-@kernel
+@bare_kernel
 def _subject(marks: Marks, trigger: int, shapes: Bytes) -> tuple[int, int]:
     """The range of marks that a trigger after its entities is about. It stops at any earlier trigger."""
     firsts, ends, roles, _ = marks
@@ -73,7 +73,7 @@ def _subject(marks: Marks, trigger: int, shapes: Bytes) -> tuple[int, int]:
     return mark + 1, end
 
 
-@kernel
+@bare_kernel
 def govern_behind(marks: Marks, shapes: Bytes, causes: Ints) -> None:
     """Apply the triggers that follow their entities."""
     firsts, ends, roles, _ = marks

@@ -1,7 +1,7 @@
 """Give each mark its section, and the effect that the section has on it."""
 
 from clinspan.arrays import Bytes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 from clinspan.context.lines import label_colon
 from clinspan.context.marks import Marks, record
 from clinspan.context.phrase_table import ALLERGIES, FAMILY_HISTORY, MEDICATIONS, NO_SECTION, PAST_HISTORY
@@ -26,7 +26,7 @@ from clinspan.text.tokens import CAPITALS, LOWER_CASE, NUMBER, PUNCTUATION
 _LONGEST_HEADER = 5  # Tokens.
 
 
-@kernel
+@bare_kernel
 def _is_unknown_header(marks: Marks, line: int, shapes: Bytes, section: int) -> bool:
     """Whether a line starts with a header that no rule names. Sections with subheadings are not ended by one."""
     firsts, _, roles, _ = marks
@@ -49,7 +49,7 @@ def _is_unknown_header(marks: Marks, line: int, shapes: Bytes, section: int) -> 
     return bool(section <= ALLERGIES or shapes[first] == CAPITALS)
 
 
-@kernel
+@bare_kernel
 def apply_sections(marks: Marks, shapes: Bytes, causes: Ints) -> None:
     """Spread `marks.sections` from the headers to all marks, and record the headers' effects in `causes`."""
     firsts, ends, roles, sections = marks

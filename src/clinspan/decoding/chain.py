@@ -4,49 +4,70 @@ Scores are [token, tag] for a whole batch, and sentence s runs from bounds[s] up
 [tag before, tag after]. Sums over paths use products rescaled at each token (Rabiner, 1989), which need no logarithms.
 """
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clinspan.arrays import Bools, Floats, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel, kernel
 from clinspan.decoding.scheme import OUTSIDE
 from clinspan.decoding.spans import Spans
+from clinspan.lanes import LANES, add, larger, load, multiply, spread, store
 
 Doubles: TypeAlias = NDArray[np.float64]
 
 _LOWEST_SCORE = -80  # Below a token's best score. Any lower and a legal path could round to impossible.
 
 
+@bare_kernel
+def _longest(bounds: Ints) -> int:
+    longest = 0
+    for sentence in range(len(bounds) - 1):
+        longest = max(longest, bounds[sentence + 1] - bounds[sentence])
+    return longest
+
+
+@kernel
+def _widened(moves: NDArray[Any], filler: float) -> NDArray[Any]:
+    """With more tags, to fill the last lanes."""
+    size = len(moves)
+    wide = np.empty((size + -size % LANES, size + -size % LANES), moves.dtype)
+    for before in range(len(wide)):
+        for after in range(len(wide)):
+            wide[before, after] = moves[before, after] if max(before, after) < size else filler
+    return wide
+
+
 @kernel
 def best_tags(scores: Floats, moves: Floats, bounds: Ints) -> Ints:
     """Viterbi. An illegal move scores minus infinity."""
-    size = scores.shape[1]
-    tags, best = np.empty(len(scores), np.int32), np.empty(scores.shape, np.float32)
-    start = np.full(size, -np.inf, np.float32)
-    start[OUTSIDE] = 0
+    size, moves = scores.shape[1], _widened(moves, -np.inf)
+    # best[n, tag] is the score of the best path through n tokens that ends in `tag`.
+    tags, best = np.empty(len(scores), np.int32), np.empty((_longest(bounds) + 1, len(moves)), np.float32)
+    for tag in range(len(moves)):
+        best[0, tag] = 0 if tag == OUTSIDE else -np.inf
     for sentence in range(len(bounds) - 1):
-        first, end = bounds[sentence], bounds[sentence + 1]
-        for token in range(first, end):
-            for after in range(size):
-                best[token, after] = -np.inf
-            for before in range(size):
-                so_far = start[before] if token == first else best[token - 1, before]
-                for after in range(size):
-                    best[token, after] = max(best[token, after], so_far + moves[before, after])
+        first, count = bounds[sentence], bounds[sentence + 1] - bounds[sentence]
+        for row in range(count):
+            for after in range(0, size, LANES):
+                even = odd = spread(np.float32(-np.inf))  # Two running results, so that neither waits for the other.
+                for before in range(0, size, 2):
+                    even = larger(even, add(spread(best[row, before]), load(moves, before, after)))
+                    odd = larger(odd, add(spread(best[row, before + 1]), load(moves, before + 1, after)))
+                store(best, row + 1, after, larger(even, odd))
             # Relative to outside, which is always reachable, so that a long sentence keeps its precision.
-            level = best[token, OUTSIDE] + scores[token, OUTSIDE]
+            level = best[row + 1, OUTSIDE] + scores[first + row, OUTSIDE]
             for after in range(size):
-                best[token, after] += scores[token, after] - level
+                best[row + 1, after] += scores[first + row, after] - level
         # Finding the one pointer that is needed again costs less than keeping them all.
         after = OUTSIDE
-        for token in range(end - 1, first - 1, -1):
-            choice = OUTSIDE
+        for row in range(count, 0, -1):
+            choice, highest = OUTSIDE, best[row, OUTSIDE] + moves[OUTSIDE, after]
             for before in range(size):
-                if best[token, before] + moves[before, after] > best[token, choice] + moves[choice, after]:
-                    choice = before
-            tags[token] = after = choice
+                if best[row, before] + moves[before, after] > highest:
+                    choice, highest = before, best[row, before] + moves[before, after]
+            tags[first + row - 1] = after = choice
     return tags
 
 
@@ -68,12 +89,15 @@ def tag_weights(scores: Floats) -> Floats:
     return np.exp(shifted, out=shifted)
 
 
-@kernel
-def _sweep(weights: Floats, moves: Doubles, first: int, step: int, count: int, arriving: Doubles) -> None:
+@bare_kernel
+def _sweep(
+    weights: Floats, moves: Doubles, first: int, step: int, count: int, arriving: Doubles, shares: Doubles
+) -> None:
     """Sum over paths from a sentence's edge. Forward as given; backward with a step of -1 and the moves transposed.
 
     arriving[n, tag] is the weight of all paths that reach `tag` at the nth token visited, without that token's own
-    weight. Row `count` is the far edge. Each row is scaled by the total weight of the row before.
+    weight. Row `count` is the far edge. Each row is scaled by the total weight of the row before. It and `moves` are
+    widened, and so is `shares`, which is room to work in and starts as zeros.
     """
     size = weights.shape[1]
     for after in range(size):
@@ -81,21 +105,14 @@ def _sweep(weights: Floats, moves: Doubles, first: int, step: int, count: int, a
     for row in range(count):
         token, total = first + row * step, 0.0
         for tag in range(size):
-            total += arriving[row, tag] * weights[token, tag]
-            arriving[row + 1, tag] = 0
-        for before in range(size):
-            share = arriving[row, before] * weights[token, before] / total
-            if share > 0:
-                for after in range(size):
-                    arriving[row + 1, after] += share * moves[before, after]
-
-
-@kernel
-def _longest(bounds: Ints) -> int:
-    longest = 0
-    for sentence in range(len(bounds) - 1):
-        longest = max(longest, bounds[sentence + 1] - bounds[sentence])
-    return longest
+            shares[tag] = arriving[row, tag] * weights[token, tag]
+            total += shares[tag]
+        for after in range(0, size, LANES):
+            even = odd = spread(0.0)
+            for before in range(0, size, 2):
+                even = add(even, multiply(spread(shares[before]), load(moves, before, after)))
+                odd = add(odd, multiply(spread(shares[before + 1]), load(moves, before + 1, after)))
+            store(arriving, row + 1, after, multiply(add(even, odd), spread(1 / total)))
 
 
 @kernel
@@ -108,7 +125,9 @@ def span_probabilities(
     """
     firsts, ends, _ = spans
     size, probabilities, span = weights.shape[1], np.empty(len(firsts)), 0
-    forward, backward = np.empty((_longest(bounds) + 1, size)), np.empty((_longest(bounds) + 1, size))
+    moves, reversed_moves = _widened(moves, 0.0), _widened(reversed_moves, 0.0)
+    shape = _longest(bounds) + 1, len(moves)
+    forward, backward, shares = np.empty(shape), np.empty(shape), np.zeros(len(moves))
     for sentence in range(len(bounds) - 1):
         first, end = bounds[sentence], bounds[sentence + 1]
         final_span = span
@@ -116,8 +135,8 @@ def span_probabilities(
             final_span += 1
         if final_span == span:
             continue
-        _sweep(weights, moves, first, 1, firsts[final_span - 1] - first, forward)
-        _sweep(weights, reversed_moves, end - 1, -1, end - 1 - firsts[span], backward)
+        _sweep(weights, moves, first, 1, firsts[final_span - 1] - first, forward, shares)
+        _sweep(weights, reversed_moves, end - 1, -1, end - 1 - firsts[span], backward, shares)
         while span < final_span:
             probability = 1.0
             for token in range(firsts[span], min(ends[span] + 1, end)):
@@ -139,12 +158,14 @@ def expected_counts(weights: Floats, moves: Doubles, reversed_moves: Doubles, bo
     """How often each tag is used at each token, and each move in all, averaged over paths by their probability."""
     size = weights.shape[1]
     tag_counts, move_counts = np.zeros(weights.shape, np.float32), np.zeros((size, size))
-    forward, backward = np.empty((_longest(bounds) + 1, size)), np.empty((_longest(bounds) + 1, size))
+    moves, reversed_moves = _widened(moves, 0.0), _widened(reversed_moves, 0.0)
+    shape = _longest(bounds) + 1, len(moves)
+    forward, backward, shares = np.empty(shape), np.empty(shape), np.zeros(len(moves))
     behind, ahead = np.empty(size), np.empty(size)
     for sentence in range(len(bounds) - 1):
         first, end = bounds[sentence], bounds[sentence + 1]
-        _sweep(weights, moves, first, 1, end - first, forward)
-        _sweep(weights, reversed_moves, end - 1, -1, end - first, backward)
+        _sweep(weights, moves, first, 1, end - first, forward, shares)
+        _sweep(weights, reversed_moves, end - 1, -1, end - first, backward, shares)
         for tag in range(size):
             behind[tag] = tag == OUTSIDE
         for token in range(first, end + 1):

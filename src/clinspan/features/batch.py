@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from clinspan.arrays import Bools, Bytes, Hashes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 from clinspan.decoding.spans import Spans, joined
 from clinspan.features.analysis import Analysis
 from clinspan.recipes.parts import Source
@@ -53,7 +53,7 @@ class Batch:
         return starts
 
 
-@kernel
+@bare_kernel
 def _join(starts: Bools, gaps: Bytes, firsts: Ints, ends: Ints) -> None:
     for span in range(len(firsts)):
         for token in range(firsts[span] + 1, ends[span]):

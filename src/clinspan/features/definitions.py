@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinspan.arrays import Hashes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel, kernel
 from clinspan.features.batch import Batch
 from clinspan.text.hashing import EMPTY, extend, hash_characters, hash_name
 from clinspan.text.tokens import CAPITALS, CHINESE, GLUED, MIXED_CASE, NUMBER, TITLE_CASE, Tokens
@@ -27,7 +27,7 @@ class Uses(NamedTuple):
     places: Ints  # 2 for the abbreviation's first token, plus 1 for its last.
 
 
-@kernel
+@bare_kernel
 def _defined_at(tokens: Tokens, first: int, note_start: int, note_end: int) -> int:
     """The length of the abbreviation that starts at `first`, just after a bracket, or 0."""
     shapes, bounds, characters = tokens.shapes, tokens.character_bounds, tokens.characters

@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from clinspan.arrays import Floats, Hashes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
+from clinspan.lanes import LANES, add, load, prefetch, store
 from clinspan.text.keyset import KeySet, find_all
+
+_AHEAD = 12  # Vectors that are on their way from memory while one is added.
 
 
 class Embedding(NamedTuple):
@@ -20,10 +23,18 @@ class Embedding(NamedTuple):
         return sums
 
 
-@kernel
+@bare_kernel
 def add_vectors(sums: Floats, targets: Ints, vectors: Floats, sources: Ints) -> None:
+    """A source of -1 adds nothing. Both tables are contiguous."""
+    width = sums.shape[1]
+    in_lanes = width - width % LANES
     for position in range(len(targets)):
-        target, source = np.uint32(targets[position]), sources[position]
+        target, source = targets[position], sources[position]
+        coming = max(sources[min(position + _AHEAD, len(sources) - 1)], 0)
+        for column in range(0, in_lanes, LANES):
+            prefetch(vectors, coming, column)
         if source >= 0:
-            for column in range(sums.shape[1]):
-                sums[target, column] += vectors[np.uint32(source), column]
+            for column in range(0, in_lanes, LANES):
+                store(sums, target, column, add(load(sums, target, column), load(vectors, source, column)))
+            for column in range(in_lanes, width):
+                sums[target, column] += vectors[source, column]

@@ -65,7 +65,8 @@ class Extractor:
             case parts.ChineseBigrams():
                 yield spelling.chinese_bigrams(tokens, start, end, hash_name("bigram"))
             case parts.TermMatches(source):
-                yield term_matches(batch.channels[source], start, end, hash_name(source))
+                if batch.channels[source].longest:  # Most runs add no terms.
+                    yield term_matches(batch.channels[source], start, end, hash_name(source))
             case parts.WordClasses(method):
                 yield self._word_classes[method].of(tokens, start, end)
             case _:

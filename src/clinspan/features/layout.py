@@ -3,6 +3,7 @@
 import numpy as np
 
 from clinspan.arrays import Bools, Ints
+from clinspan.compiled import kernel
 
 LONGEST_PIECE = 400
 
@@ -23,8 +24,11 @@ def in_pieces(sentence_starts: Bools) -> Bools:
     return np.asarray((tokens - np.maximum.accumulate(tokens * sentence_starts)) % LONGEST_PIECE == 0)
 
 
+@kernel
 def slot_rows(token_rows: Ints, owners: Ints, first_token: int, slots: int) -> Ints:
     """The row of each feature, when every slot of a token is a row."""
-    if slots == 1:
-        return token_rows.take(owners - first_token)
-    return np.asarray(token_rows[owners // slots - first_token] * slots + owners % slots)
+    rows = np.empty(len(owners), np.int32)
+    for feature, owner in enumerate(owners):
+        token = owner if slots == 1 else owner // slots
+        rows[feature] = (token_rows[token - first_token] - token) * slots + owner
+    return rows

@@ -12,7 +12,7 @@ from clinspan.tagger.pretrained import PretrainedNetwork
 from clinspan.tagger.runtime import open_session
 from clinspan.text.tokens import NEW_NOTE
 
-_WINDOW = 2048  # Tokens scored at a time. Their rows stay in the processor's cache.
+_WINDOW = 4096  # Tokens scored at a time: enough to hide Python's share, and their rows stay in the processor's cache.
 _SENTENCES = 512
 
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from clinspan.arrays import Bools, Bytes, Hashes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel, kernel
 from clinspan.text.hashing import EMPTY, extend, hash_characters
-from clinspan.text.keyset import KeySet, find
+from clinspan.text.keyset import KeySet, find, find_all
 from clinspan.text.tokens import CAPITALS, CAPITALS_PLURAL, CHINESE, NEW_NOTE, NUMBER, PUNCTUATION, Tokens
 
 SHORT_ABBREVIATION = 4  # Letters and digits. Up to this length, a term in capitals matches only in capitals.
@@ -58,7 +58,7 @@ def hash_terms(tokens: Tokens) -> tuple[Hashes, Hashes, Bools]:
     return prefixes, spellings, capitals_only
 
 
-@kernel
+@bare_kernel
 def _fits_capitals(shapes: Bytes, first: int, end: int, exact: bool) -> bool:
     """Whether tokens may match an abbreviation: "UTI" and "UTIs" match UTI, but "AID" does not match AIDS."""
     for token in range(first, end):
@@ -68,14 +68,37 @@ def _fits_capitals(shapes: Bytes, first: int, end: int, exact: bool) -> bool:
 
 
 @kernel
-def _scan(tokens: Tokens, index: TermIndex, found: Matches) -> int:
+def _possible_firsts(tokens: Tokens, index: TermIndex) -> Bools:
+    """The tokens at which a term may start.
+
+    All searches go one token further in each round, since a large index answers many look-ups faster than one by one.
+    """
+    stems, shapes, gaps, entry_bounds = tokens.stems, tokens.shapes, tokens.gaps, index.entry_bounds
+    count, length = len(stems), 0
+    possible, lasts, states = np.zeros(count, np.bool_), np.empty(count, np.int32), np.empty(count, np.uint64)
+    for token in range(count):
+        lasts[token], states[token] = token, extend(EMPTY, stems[token])
+    while count:
+        keys, going_on = find_all(index.stems, states[:count]), 0
+        for search in range(count):  # With no branch: every search is written, and those that end are written over.
+            last, key, following = lasts[search], keys[search], min(lasts[search] + 1, len(stems) - 1)
+            settled = (entry_bounds[key + 1] > entry_bounds[max(key, 0)]) | (shapes[last] == CAPITALS_PLURAL)
+            possible[last - length] = settled
+            lasts[going_on], states[going_on] = following, extend(states[search], stems[following])
+            going_on += (key >= 0) & ~settled & (following > last) & (gaps[following] != NEW_NOTE)
+        count, length = going_on, length + 1
+    return possible
+
+
+@bare_kernel
+def _scan(tokens: Tokens, starts: Ints, index: TermIndex, found: Matches) -> int:
     """Fill as much of `found` as fits, and return the number of matches."""
     stems, keys, shapes, gaps = tokens.stems, tokens.keys, tokens.shapes, tokens.gaps
     (listed, buckets, shift), entry_bounds, spellings, capitals_only = index
     characters, bounds = tokens.characters, tokens.character_bounds
     firsts, ends, entries, exact = found
     count = 0
-    for first in range(len(stems)):
+    for first in starts:
         stem, spelling = EMPTY, EMPTY
         for last in range(first, len(stems)):
             if last > first and gaps[last] == NEW_NOTE:
@@ -104,11 +127,11 @@ def _scan(tokens: Tokens, index: TermIndex, found: Matches) -> int:
 
 
 def find_matches(tokens: Tokens, index: TermIndex) -> Matches:
-    room = len(tokens.keys)
+    room, starts = len(tokens.keys), np.flatnonzero(_possible_firsts(tokens, index)).astype(np.int32)
     while True:
         firsts, ends, entries = np.empty((3, room), np.int32)
         found = Matches(firsts, ends, entries, np.empty(room, np.bool_))
-        count = _scan(tokens, index, found)
+        count = _scan(tokens, starts, index, found)
         if count <= room:
             return Matches(found.firsts[:count], found.ends[:count], found.entries[:count], found.exact[:count])
         room = count

@@ -6,7 +6,7 @@ import hashlib
 import numpy as np
 
 from clinspan.arrays import CodePoints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 
 HASH_VERSION = 1
 
@@ -15,14 +15,14 @@ _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 _SHIFT = np.uint64(29)
 
 
-@kernel
+@bare_kernel
 def extend(state: np.uint64, value: int | np.integer) -> np.uint64:
     """The hash of a sequence, from the hash of all but its last value."""
     mixed = (state ^ np.uint64(value)) * _MULTIPLIER
     return np.uint64((mixed ^ (mixed >> _SHIFT)) * _MULTIPLIER)
 
 
-@kernel
+@bare_kernel
 def hash_characters(state: np.uint64, characters: CodePoints, start: int, end: int) -> np.uint64:
     for position in range(start, end):
         state = extend(state, characters[position])

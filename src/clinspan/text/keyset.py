@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinspan.arrays import Hashes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel, kernel
 
 
 class KeySet(NamedTuple):
@@ -22,7 +22,7 @@ def key_set(sorted_keys: Hashes) -> KeySet:
     return KeySet(sorted_keys, buckets, shift)
 
 
-@kernel
+@bare_kernel
 def _count(keys: Hashes, shift: np.uint64, buckets: Ints) -> None:
     for key in keys:
         buckets[np.int64(key >> shift) + 1] += 1
@@ -30,20 +30,37 @@ def _count(keys: Hashes, shift: np.uint64, buckets: Ints) -> None:
         buckets[bucket] += buckets[bucket - 1]
 
 
-@kernel
+@bare_kernel
+def _step(keys: Hashes, row: int, key: np.uint64) -> int:
+    """On by one row if the key lies further. Few buckets hold more than two keys, and this takes no branch."""
+    return int(min(row + (keys[np.uint32(row)] < key), len(keys) - 1))
+
+
+@bare_kernel
+def _finish(keys: Hashes, row: int, key: np.uint64) -> int:
+    while keys[np.uint32(row)] < key and row < len(keys) - 1:
+        row += 1
+    return row | -int(keys[np.uint32(row)] != key)
+
+
+@bare_kernel
 def find(keys: Hashes, buckets: Ints, shift: np.uint64, key: np.uint64) -> int:
-    """The key's row in a KeySet, or -1. The set comes unpacked, which keeps reference counts out of hot loops."""
-    bucket = np.int64(key >> shift)
-    for row in range(buckets[bucket], buckets[bucket + 1]):
-        if keys[row] == key:
-            return row
-    return -1
+    """The key's row in a KeySet, which comes unpacked, or -1."""
+    if not len(keys):
+        return -1
+    return _finish(keys, _step(keys, min(buckets[key >> shift], len(keys) - 1), key), key)
 
 
 @kernel
 def find_all(members: KeySet, wanted: Hashes) -> Ints:
+    """Each stage of `find` is done for all keys in turn, so that their waits for memory overlap."""
     keys, buckets, shift = members
     rows = np.empty(len(wanted), np.int32)
     for position in range(len(wanted)):
-        rows[position] = find(keys, buckets, shift, wanted[position])
+        rows[position] = min(buckets[wanted[position] >> shift], len(keys) - 1)
+    if len(keys):
+        for position in range(len(wanted)):
+            rows[position] = _step(keys, rows[position], wanted[position])
+        for position in range(len(wanted)):
+            rows[position] = _finish(keys, rows[position], wanted[position])
     return rows

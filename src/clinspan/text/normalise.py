@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinspan.arrays import Bytes, CodePoints, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 
 NORMALISER_VERSION = 1
 
@@ -84,7 +84,7 @@ class _Table:
 _TABLE = _Table()
 
 
-@kernel
+@bare_kernel
 def _view_length(code_points: CodePoints, lengths: Bytes) -> int:
     """The number of normalised characters, or -1 if the table lacks a code point."""
     total = 0
@@ -95,7 +95,7 @@ def _view_length(code_points: CodePoints, lengths: Bytes) -> int:
     return total
 
 
-@kernel
+@bare_kernel
 def _fill(code_points: CodePoints, firsts: Ints, lengths: Bytes, becomes: CodePoints, kinds: Bytes, view: View) -> None:
     row = 0
     for offset in range(len(code_points)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clinspan.arrays import CodePoints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 
 
 def is_chinese(text: str) -> bool:
@@ -11,7 +11,7 @@ def is_chinese(text: str) -> bool:
     return not text.isascii() and _chinese_lead(np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)) > 0
 
 
-@kernel
+@bare_kernel
 def _chinese_lead(code_points: CodePoints) -> int:
     lead, in_word = 0, False
     for code_point in code_points:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clinspan.arrays import Bytes
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel, kernel
 from clinspan.text.tokens import (
     BLANK_LINE,
     CHINESE,
@@ -29,7 +29,7 @@ _STOP, _COLON, _COMMA, _CLOSE, _CHINESE_STOP, _BANG, _QUESTION = map(ord, ".:,)�
 _BULLETS = tuple(map(ord, "-*•·●○▪■◦#>+"))
 
 
-@kernel
+@bare_kernel
 def _symbol(tokens: Tokens, token: int) -> int:
     """A punctuation token's character, or 0."""
     if token < len(tokens.shapes) and tokens.shapes[token] == PUNCTUATION:
@@ -37,7 +37,7 @@ def _symbol(tokens: Tokens, token: int) -> int:
     return 0
 
 
-@kernel
+@bare_kernel
 def _follows_stop(tokens: Tokens, token: int) -> bool:
     stop = _symbol(tokens, token - 1)
     if stop == _CHINESE_STOP:
@@ -53,7 +53,7 @@ def _follows_stop(tokens: Tokens, token: int) -> bool:
     return True
 
 
-@kernel
+@bare_kernel
 def _opens_item(tokens: Tokens, first: int, end: int) -> bool:
     """Whether a line starts with a bullet, a number such as "2." or a header such as "Past history:"."""
     if _symbol(tokens, first) in _BULLETS:
@@ -69,7 +69,7 @@ def _opens_item(tokens: Tokens, first: int, end: int) -> bool:
     return False
 
 
-@kernel
+@bare_kernel
 def _columns(tokens: Tokens, first: int, end: int) -> int:
     wide = 0
     for token in range(first, end):
@@ -77,7 +77,7 @@ def _columns(tokens: Tokens, first: int, end: int) -> int:
     return int(tokens.ends[end - 1] - tokens.starts[first] + wide)
 
 
-@kernel
+@bare_kernel
 def _was_wrapped(tokens: Tokens, first: int, end: int, neighbour_columns: int) -> bool:
     """Whether the line from `first` to `end` stopped because the next word did not fit."""
     word_end = end + 1

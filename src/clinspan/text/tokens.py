@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clinspan.arrays import Bytes, CodePoints, Hashes, Ints
-from clinspan.compiled import kernel
+from clinspan.compiled import bare_kernel
 from clinspan.text.hashing import EMPTY, extend, hash_characters
 from clinspan.text.normalise import DIGIT, HAN, IGNORED, LINE_BREAK, LOWER, SPACE, UPPER, View, normalise
 
@@ -36,7 +36,7 @@ class Tokens(NamedTuple):
     note_bounds: Ints  # Note n holds the tokens from note_bounds[n] up to note_bounds[n + 1].
 
 
-@kernel
+@bare_kernel
 def _stem(characters: CodePoints, start: int, end: int, key: np.uint64) -> np.uint64:
     """The key of a form that an English singular shares with its plural. It need not be a word."""
     if end - start < 4 or (characters[end - 1] != _S and characters[end - 1] != _E):
@@ -57,7 +57,7 @@ def _stem(characters: CodePoints, start: int, end: int, key: np.uint64) -> np.ui
     return hash_characters(EMPTY, characters, start, end)
 
 
-@kernel
+@bare_kernel
 def _word_shape(length: int, capitals: int, first_kind: int, ends_in_small_s: bool) -> int:
     if capitals == 0:
         return LOWER_CASE
@@ -68,7 +68,7 @@ def _word_shape(length: int, capitals: int, first_kind: int, ends_in_small_s: bo
     return CAPITALS_PLURAL if capitals == length - 1 and ends_in_small_s else MIXED_CASE
 
 
-@kernel
+@bare_kernel
 def _cut(view: View, note_offsets: Ints, tokens: Tokens) -> int:
     """Fill `tokens`, whose arrays have room for a token per character, and return the number of tokens."""
     source, kinds, origins = view
