@@ -1,88 +1,86 @@
-"""Time `clinspan tag`, JSONL to JSONL, beside spaCy's NER, on one core. Linux only. Run accuracy.py first.
+"""Time `clinspan tag`, JSONL to JSONL, beside spaCy, CRFsuite and BERT-base, on one core. Linux only.
 
-CLINSPAN_DATA=DIR python benchmarks/speed.py
+CLINSPAN_DATA=DIR python benchmarks/speed.py [BENCHMARK[=MODEL]]... [--rounds 5] [--notes N]
+
+It prints a Markdown table. Times are processor time, less start-up. Without a MODEL, run accuracy.py first.
 """
 
 import os
 
 os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import argparse
+import gc
+import json
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import median
 
-import spacy
 from corpora import LANGUAGES, model_folder, notes, split_file
-from spacy.cli.init_config import init_config
-from spacy.training import Example
+from speed_peers import Peer, bert_base, crfsuite, spacy_ner
 
-from clinspan.document import Document
-
-ROUNDS = 7
 SPLITS = ("train", "dev", "test")
-# Timed inside the process, after a first note has loaded everything: start-up varies by more than the work takes.
-TIMED_COMMAND = """
-import gc, sys, time
-gc.set_threshold(200_000)  # As the command does.
-from clinspan.cli.app import run
-one_note, all_notes, *flags = sys.argv[1:]
-def seconds(notes):
-    began = time.perf_counter()
-    assert run(["tag", notes, *flags]) == 0
-    return time.perf_counter() - began
-seconds(one_note)
-print(seconds(all_notes) - min(seconds(one_note), seconds(one_note)))
-"""
+# Each peer, and the step between the notes that it gets.
+PEERS = {"spaCy": (spacy_ner, 1), "CRFsuite": (crfsuite, 1), "BERT-base": (bert_base, 100)}
 
 
-def spacy_seconds(language: str, train: Sequence[Document], texts: Sequence[str]) -> float:
-    """Its `efficiency` NER with the same labels, trained briefly: its speed does not depend on how well."""
-    config = init_config(lang=language, pipeline=["ner"], optimize="efficiency")
-    nlp = spacy.util.load_model_from_config(config, auto_fill=True)
-    examples = []
-    for note in train:
-        gold = nlp.make_doc(note.text)
-        spans = (gold.char_span(entity.start, entity.end, entity.label) for entity in note.entities)
-        gold.ents = spacy.util.filter_spans(span for span in spans if span and span.text == span.text.strip())
-        examples.append(Example(nlp.make_doc(note.text), gold))
-    optimiser = nlp.initialize(lambda: examples)
-    for batch in spacy.util.minibatch(examples[:120], 4):
-        nlp.update(batch, sgd=optimiser)
-    began = time.perf_counter()
-    for _ in nlp.pipe(texts, batch_size=32):  # Faster than the config's 1,000.
-        pass
-    return time.perf_counter() - began
+def peer_rate(tag: Peer, texts: Sequence[str]) -> float:
+    """Characters a second."""
+    tag(["Start-up."])
+    gc.freeze()  # Or the collector would charge this peer for walking the others' objects.
+    began = time.process_time()
+    tag(texts)
+    return sum(map(len, texts)) / (time.process_time() - began)
 
 
-def clinspan_seconds(benchmark: str, scratch: Path, *flags: str) -> float:
-    files = [scratch / "one.jsonl", scratch / "all.jsonl", "-m", model_folder(benchmark), "-o", scratch / "out.jsonl"]
-    return float(
-        subprocess.run([sys.executable, "-c", TIMED_COMMAND, *files, *flags], capture_output=True, check=True).stdout
-    )
+def clinspan_seconds(model: Path, lines: Sequence[bytes], rounds: int) -> dict[str, dict[str, float]]:
+    """In a process of its own, which has no torch in it."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "notes.jsonl").write_bytes(b"\n".join(lines))
+        script = Path(__file__).with_name("speed_stages.py")
+        done = subprocess.run(
+            [sys.executable, script, model, Path(folder, "notes.jsonl"), str(rounds)], capture_output=True, check=False
+        )
+    if done.returncode:
+        sys.exit(done.stderr.decode())
+    return json.loads(done.stdout)
 
 
-def measure(benchmark: str, scratch: Path) -> None:
-    lines = [line for split in SPLITS for line in split_file(benchmark, split).read_bytes().splitlines(keepends=True)]
-    (scratch / "all.jsonl").write_bytes(b"".join(lines))
-    (scratch / "one.jsonl").write_bytes(lines[0])
-    texts = [note.text for split in SPLITS for note in notes(benchmark, split)]
-    rounds = [
-        (clinspan_seconds(benchmark, scratch), clinspan_seconds(benchmark, scratch, "--no-context"))
-        for _ in range(ROUNDS)
-    ]
-    default, bare = map(median, zip(*rounds, strict=True))
-    peer, characters = spacy_seconds(LANGUAGES[benchmark], notes(benchmark, "train"), texts), sum(map(len, texts))
-    print(f"{benchmark}: {characters:,} characters; context adds {default / bare - 1:.0%}")
-    for name, seconds in (("spaCy", peer), ("clinspan", default), ("clinspan --no-context", bare)):
-        print(f"  {name:24}{characters / seconds:12,.0f} characters a second {peer / seconds:6.1f} x spaCy", flush=True)
+def measure(benchmark: str, model: Path, rounds: int, most_notes: int | None) -> dict[str, str]:
+    """One column of the table."""
+    lines = [line for split in SPLITS for line in split_file(benchmark, split).read_bytes().splitlines()][:most_notes]
+    texts, train = [json.loads(line)["text"] for line in lines], notes(benchmark, "train")[:most_notes]
+    characters, seconds = sum(map(len, texts)), clinspan_seconds(model, lines, rounds)
+    rates = {
+        "clinspan `--no-context`": characters / sum(seconds["bare"].values()),
+        "clinspan": characters / sum(seconds["default"].values()),
+        "its network alone": characters / seconds["stages"]["network"],
+    }
+    for name, (build, step) in PEERS.items():
+        rates[name] = peer_rate(build(LANGUAGES[benchmark], train), texts[::step])
+    total = sum(seconds["stages"].values())
+    return {
+        "": f"{benchmark}, {characters:,} characters",
+        "**Characters a second (times spaCy)**": "",
+        **{name: f"{rate:,.0f} ({rate / rates['spaCy']:.3g})" for name, rate in rates.items()},
+        "**clinspan's nanoseconds a character (share)**": "",
+        **{stage: f"{own / characters * 1e9:.0f} ({own / total:.0%})" for stage, own in seconds["stages"].items()},
+    }
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("benchmarks", nargs="*", default=["bc5cdr", "cmedqaner"], metavar="BENCHMARK[=MODEL]")
+    parser.add_argument("--rounds", type=int, default=5, help="clinspan's figures are the median of this many")
+    parser.add_argument("--notes", type=int, help="only the first so many, for a quick trial")
+    arguments = parser.parse_args()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    with tempfile.TemporaryDirectory() as folder:
-        for name in sys.argv[1:] or ("bc5cdr", "cmedqaner"):
-            measure(name, Path(folder))
+    columns = [
+        measure(name, Path(model or model_folder(name)), arguments.rounds, arguments.notes)
+        for name, _, model in (given.partition("=") for given in arguments.benchmarks)
+    ]
+    header, *rows = (" | ".join(["", name, *(column[name] for column in columns), ""]).strip() for name in columns[0])
+    print(header, "|---" + "|--:" * len(columns) + "|", *rows, sep="\n")
