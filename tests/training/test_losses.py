@@ -7,7 +7,6 @@ from msgspec.structs import replace
 import clinspan
 from clinspan.decoding.crf import Crf
 from clinspan.decoding.scheme import OUTSIDE, TagScheme
-from clinspan.recipes.schema import Schedule
 from clinspan.training.corpus import SoftLabels
 from clinspan.training.losses import gradients
 
@@ -21,7 +20,7 @@ def by_score(scores, unmarked=(), soft=None):
     corpus = SimpleNamespace(unmarked=unmarked, soft=soft)
     tags, bounds = np.full(6, OUTSIDE, np.int32), np.array([0, 6], np.int32)
     step = SimpleNamespace(corpus=corpus, tags=tags, sentence_bounds=bounds, tokens=np.arange(6))
-    return gradients(CRF, SCHEME, Schedule(1), step, scores)[0]
+    return gradients(CRF, SCHEME, step, scores)[0]
 
 
 def test_a_sure_entity_costs_nothing_where_nobody_looked_for_its_label():

@@ -9,7 +9,6 @@ from clinspan.recipes.parts import Share, Source, Width
 
 Count = Annotated[int, Meta(ge=1, le=1_000_000)]
 CountOrZero = Annotated[int, Meta(ge=0, le=1_000_000)]
-Margin = Annotated[float, Meta(ge=0, le=20)]
 
 
 class _Table(Struct, forbid_unknown_fields=True, frozen=True):
@@ -59,8 +58,6 @@ class Schedule(_Table, frozen=True):
     weight_decay: Share = 0
     shrinkage: Share = 0  # L2 regularisation of the feature vectors: the share that an epoch at the full rate takes.
     match_dropout: Share = 0
-    margin: Margin = 0  # By how much the right tag should beat any other.
-    miss_margin: Margin = 0  # How much more it should beat outside, which trades precision for recall.
     extra_epochs: Count = 12  # Over partial corpora, and over a teacher's text.
     self_training: bool = False  # With unlabelled text: tag it, and train again on both.
 

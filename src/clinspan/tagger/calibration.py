@@ -9,7 +9,7 @@ _LEAST_DOUBT = 1e-6  # Nearer to 0 or 1, a score is mostly rounding.
 
 def log_odds(scores: Doubles) -> Doubles:
     clipped = scores.clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT)
-    return np.log(clipped / (1 - clipped))
+    return np.asarray(np.log(clipped / (1 - clipped)))
 
 
 def calibrated(scores: Doubles, calibration: tuple[float, float] | None) -> Doubles:

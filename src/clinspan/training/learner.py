@@ -68,7 +68,7 @@ class Learner:
         scores, own = self._score(step, sums)
         if not np.isfinite(own).all():
             raise InputError("Training diverged. Lower `rate` in the recipe's schedule.")
-        by_score, by_move = gradients(self._decoder(), self._scheme, schedule, step, own)
+        by_score, by_move = gradients(self._decoder(), self._scheme, step, own)
         by_row = np.zeros(scores.shape, np.float32)
         by_row[step.token_rows - (self.encoder.reach or 0)] = by_score / schedule.batch_tokens
         scores.backward(torch.from_numpy(by_row))  # type: ignore[no-untyped-call]

@@ -5,14 +5,11 @@ import numpy as np
 from clinspan.arrays import Floats
 from clinspan.decoding.crf import Crf
 from clinspan.decoding.scheme import OUTSIDE, TagScheme
-from clinspan.recipes.schema import Schedule
 from clinspan.tagger.decoders import Decoder
 from clinspan.training.examples import Step
 
 
-def gradients(
-    decoder: Decoder, scheme: TagScheme, schedule: Schedule, step: Step, scores: Floats
-) -> tuple[Floats, Floats]:
+def gradients(decoder: Decoder, scheme: TagScheme, step: Step, scores: Floats) -> tuple[Floats, Floats]:
     """For the scores, which are [token, tag], and for the decoder's own weights."""
     if soft := step.corpus.soft:
         # Of the cross-entropy over whole paths: the student's expected counts, less the teacher's.
@@ -23,8 +20,4 @@ def gradients(
     allowed = step.tags[:, None] == np.arange(scheme.size)
     if step.corpus.unmarked:
         allowed |= (step.tags == OUTSIDE)[:, None] & np.isin(scheme.labels, step.corpus.unmarked)
-    if schedule.margin or schedule.miss_margin:  # Softmax-margin (Gimpel and Smith, 2010).
-        costs = np.full(scheme.size, schedule.margin, np.float32)
-        costs[OUTSIDE] += schedule.miss_margin
-        scores = scores + costs * ~allowed
     return decoder.gradients(scores, step.sentence_bounds, allowed)
