@@ -1,4 +1,4 @@
-"""Train the default recipe on each benchmark, and measure its accuracy and its handling of term lists.
+"""Train the default recipe on each benchmark, and measure its accuracy.
 
 CLINSPAN_DATA=DIR python benchmarks/accuracy.py [BENCHMARK...] [--split dev|test] [--seeds 3]
 """
@@ -7,7 +7,6 @@ import argparse
 import re
 import time
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import mean
@@ -16,55 +15,20 @@ from unittest import mock
 
 import torch
 from corpora import LANGUAGES, model_folder, notes, shared_list
+from lists import oracle_list, score
 
 from clinspan.document import Document, Entity
 from clinspan.errors import ClinspanWarning
 from clinspan.evaluation.report import Report
-from clinspan.evaluation.runs import score_tagger
 from clinspan.recipes.loading import load_recipe
 from clinspan.tagger.folder import load_model, save_model
 from clinspan.tagger.lists import UserLists
 from clinspan.tagger.model import Model
 from clinspan.tagger.tagger import Tagger
-from clinspan.terms.sources import TermRow
-from clinspan.terms.termlist import TermList, compile_terms, spellings_of
 from clinspan.training import trainer
+from clinspan.training.calibrating import recalibrate
 from clinspan.training.fitting import fit
 from clinspan.training.learner import Learner
-
-_PROBLEM, _TREATMENT = ("disease", "symptom"), ("chemical", "drug", "procedure")
-# How a user would map the shared list onto each benchmark's labels. Other labels are dropped.
-LIST_LABELS = {
-    "bc5cdr": dict.fromkeys(_PROBLEM, "Disease") | {"chemical": "Chemical", "drug": "Chemical"},
-    "ncbi-disease": dict.fromkeys(_PROBLEM, "Disease"),
-    "maccrobat": dict.fromkeys(_PROBLEM, "problem")
-    | dict.fromkeys(_TREATMENT, "treatment")
-    | {"test": "test", "body": "body"},
-    "cmedqaner": {"procedure": "treatment", "term": "disease"} | {label: label for label in (*_PROBLEM, "body")},
-}
-
-
-def listed(pairs: Sequence[tuple[str, str]]) -> TermList:
-    return compile_terms((TermRow(term, label, "", "", 0) for term, label in sorted(set(pairs))), "list")
-
-
-def score(model: Model, gold: Sequence[Document], *hints: TermList) -> Report:
-    return score_tagger(gold, Tagger(model, UserLists(hints=hints)))
-
-
-def oracle_list(model: Model, train: Sequence[Document], gold: Sequence[Document], language: str) -> TermList:
-    """The unseen gold mentions, and the 50 commonest training words that are never entities. It is no accuracy test."""
-    seen = set(model.mentions.index.spellings.tolist())
-
-    def unseen(texts: list[str]) -> list[bool]:
-        return [spelling not in seen for spelling in spellings_of(texts).tolist()]
-
-    entities = [entity for note in gold for entity in note.entities]
-    right = [(e.text, e.label) for e, new in zip(entities, unseen([e.text for e in entities]), strict=True) if new]
-    word = "(?=([\u4e00-\u9fff]{2}))" if language == "zh" else "[a-z]+"
-    common = [w for w, _ in Counter(w for note in train for w in re.findall(word, note.text.lower())).most_common()]
-    wrong = [w for w, new in zip(common, unseen(common), strict=True) if new][:50]
-    return listed(right + [(w, model.labels[n % len(model.labels)]) for n, w in enumerate(wrong)])
 
 
 def wrapped(note: Document, language: str) -> Document:
@@ -96,6 +60,8 @@ def measure_seed(benchmark: str, split: str, seed: int) -> dict[str, float]:
         save_model(trainer.train_model(train, load_recipe("fast"), [terms], seed=seed), model_folder(benchmark, seed))
     seconds, model = time.process_time() - began, load_model(model_folder(benchmark, seed))
     plain, oracle = score(model, gold), score(model, gold, oracle_list(model, train, gold, language))
+    dev = notes(benchmark, "dev")
+    tuned = recalibrate(model, dev, list(Tagger(model, UserLists()).pipe(dev)))
     return {
         "strict F1": 100 * plain.strict.micro.f1,
         "overlap F1": 100 * plain.overlap.micro.f1,
@@ -105,23 +71,9 @@ def measure_seed(benchmark: str, split: str, seed: int) -> dict[str, float]:
         "unseen recall, oracle list": 100 * oracle.unseen.recall,
         "precision": 100 * plain.strict.micro.precision,
         "precision, oracle list": 100 * oracle.strict.micro.precision,
+        "calibration error, per cent": 100 * plain.calibration_error,
+        "calibration error after dev, per cent": 100 * score(tuned, gold).calibration_error,
         "seconds to train": seconds,
-    }
-
-
-def measure_lists(benchmark: str, split: str) -> dict[str, float]:
-    """One seed each."""
-    train, gold, recipe = notes(benchmark, "train"), notes(benchmark, split), load_recipe("fast")
-    bare = trainer.train_model(train, recipe)
-    from_labels = trainer.train_model(train, recipe, [listed([(e.text, e.label) for n in train for e in n.entities])])
-    terms = shared_list(LANGUAGES[benchmark])
-    broad = replace(terms, labels=[LIST_LABELS[benchmark].get(label, "") for label in terms.labels])
-    without = score(bare, gold)
-    return {
-        "no list: strict F1": 100 * without.strict.micro.f1,
-        "no list, then the shared list as hints: strict F1": 100 * score(bare, gold, broad).strict.micro.f1,
-        "no list: unseen recall": 100 * without.unseen.recall,
-        "list made from the labels: unseen recall": 100 * score(from_labels, gold).unseen.recall,
     }
 
 
@@ -139,5 +91,3 @@ if __name__ == "__main__":
         for figure in runs[0]:
             values = [run[figure] for run in runs]
             print(f"  {figure:52}{mean(values):6.2f}  ({', '.join(f'{value:.1f}' for value in values)})", flush=True)
-        for figure, value in measure_lists(name, arguments.split).items():
-            print(f"  {figure:52}{value:6.2f}", flush=True)

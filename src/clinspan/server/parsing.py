@@ -8,7 +8,7 @@ import msgspec
 
 from clinspan.document import Document, FailedNote
 from clinspan.errors import InputError
-from clinspan.formats.json.reader import explain_json_error
+from clinspan.formats.json.reader import json_fault
 from clinspan.server.shapes import BatchRequest, Lists, Note, NoteRequest
 
 Shape = TypeVar("Shape")
@@ -73,7 +73,7 @@ def _decode(content: str, shape: type[Shape]) -> Shape:
         # Of the content, msgspec quotes only an unknown key, which may be a note in the wrong place.
         cause = _UNKNOWN_KEY.sub("", str(error))
     except msgspec.DecodeError as error:
-        cause = f"Expected one JSON object: {explain_json_error(error, content)}"
+        cause = f"Expected one JSON object: {json_fault(error, content)}"
     except RecursionError:
         raise InputError("The JSON is nested too deeply. Flatten it.") from None
     example = _BATCH_EXAMPLE if shape is BatchRequest else _NOTE_EXAMPLE

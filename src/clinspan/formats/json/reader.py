@@ -70,11 +70,11 @@ def _fields(content: str, record: Record) -> Fields:
             record.id = leading[1] or int(leading[2])
         record.source.check_decoded(content, record.line)
         raise InputError(
-            f"{record.place}: expected one JSON object: {explain_json_error(error, content)}. Correct or remove the note."
+            f"{record.place}: expected one JSON object: {json_fault(error, content)}. Correct or remove the note."
         ) from None
 
 
-def explain_json_error(error: Exception, content: str) -> str:
+def json_fault(error: Exception, content: str) -> str:
     if re.search(r":\s*(?:NaN|-?Infinity)\s*[,}]", content):
         return "JSON has no NaN or Infinity, so write null"
     if _HALF_SURROGATE_PAIR.search(content):
@@ -109,7 +109,7 @@ def _elements(source: Source, lines: Iterator[tuple[int, str]]) -> Iterator[tupl
     except (msgspec.DecodeError, RecursionError) as error:
         byte = re.search(r"\(byte (\d+)\)", str(error))
         place = source.at(1 + data.count(b"\n", 0, int(byte[1])) if byte else last_number)
-        cause = explain_json_error(error, data.decode())
+        cause = json_fault(error, data.decode())
         raise InputError(f"{place}: {cause}. Correct the file, or export it again.") from None
     position, line_number = 0, 1
     for number, element in enumerate(map(bytes, elements), 1):
