@@ -6,6 +6,8 @@ import pytest
 
 import clinspan
 from clinspan.features.pieces import PieceCutter
+from clinspan.recipes.schema import Pretrained
+from clinspan.training.encoders.pretrained import PretrainedEncoder
 
 RECIPE = """
 base = "accurate"
@@ -104,3 +106,11 @@ def test_an_encoder_that_cannot_be_used_is_refused(command, tiny_corpus, tmp_pat
     assert "window` is too long" in refusal("--recipe", "accurate", "--encoder", encoder)
     half = save("half/config.json", (encoder / "config.json").read_bytes()).parent
     assert "cannot be loaded" in refusal("--recipe", "accurate", "--encoder", half)
+
+
+def test_frozen_layers_are_left_out_of_training(encoder):
+    def tuned(frozen):
+        module = PretrainedEncoder(Pretrained(str(encoder), window=64, frozen=frozen), 8)
+        return {name.split(".")[0] for name, weight in module.transformer.named_parameters() if weight.requires_grad}
+
+    assert tuned(0) - tuned(1) == {"embeddings", "encoder"}

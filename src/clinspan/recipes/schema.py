@@ -76,6 +76,7 @@ class Pretrained(_Table, frozen=True):
     name: str = ""  # Or a folder. Without one, BERT-base for the corpus's script.
     rate: Annotated[float, Meta(gt=0, le=1)] = 5e-5
     window: Annotated[int, Meta(ge=64, le=4096)] = 192  # Pieces that it reads at a time.
+    frozen: CountOrZero = 0  # Its lowest layers that stay as they are, which makes training quicker.
 
 
 class Recipe(_Table, frozen=True, kw_only=True):

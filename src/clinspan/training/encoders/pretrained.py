@@ -28,6 +28,8 @@ class PretrainedEncoder(nn.Module):
         self.transformer.get_input_embeddings().requires_grad_(False)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.to(self._device).train()
+        if spec.frozen:
+            _freeze(self.transformer, spec.frozen)
 
     def forward(self, pieces: Tensor, mask: Tensor | None = None) -> Tensor:
         """[window, piece] to [window, piece, width]."""
@@ -54,6 +56,13 @@ class PretrainedEncoder(nn.Module):
             {"params": tuned, "peak": self._rate, "weight_decay": 0.01},
             {"params": list(self.projection.parameters()), "peak": _NEW_LAYER_RATE * self._rate},
         ]
+
+
+def _freeze(transformer: Any, count: int) -> None:
+    """All below its layer `count` also loses its dropout, and takes no gradient."""
+    stacks = [module for module in transformer.modules() if isinstance(module, nn.ModuleList)]
+    for module in (getattr(transformer, "embeddings", nn.Identity()), *max(stacks, key=len, default=[])[:count]):
+        module.requires_grad_(False).eval()
 
 
 def _load(spec: Pretrained) -> tuple[Any, bytes]:
