@@ -1,12 +1,10 @@
 """Outside data under each benchmark's labels: other corpora, and the starters' model-written notes and lists."""
 
 import sys
-from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 from corpora import DATA, LANGUAGES, notes
-from msgspec.structs import replace
 
 from clinspan.document import Document
 from clinspan.formats.options import ReadOptions, TermOptions
@@ -17,7 +15,7 @@ from clinspan.terms.termlist import TermList
 STARTERS = Path(__file__).resolve().parent.parent / "starters"
 sys.path.append(str(STARTERS))
 
-from sources import written  # noqa: E402
+from sources import relabelled, written  # noqa: E402
 
 # MedMentions' UMLS semantic types.
 _PROBLEMS = ("T019", "T020", "T037", "T046", "T047", "T048", "T184", "T190", "T191")
@@ -34,13 +32,6 @@ LABELS = {
     | dict.fromkeys((*_BODY, "body"), "body"),
     "cmedqaner": {"procedure": "treatment"} | {name: name for name in ("disease", "symptom", "drug", "test", "body")},
 }
-
-
-def relabelled(documents: Sequence[Document], names: Mapping[str, str]) -> list[Document]:
-    return [
-        replace(note, entities=[replace(e, label=names[e.label]) for e in note.entities if e.label in names])
-        for note in documents
-    ]
 
 
 @cache

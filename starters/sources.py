@@ -1,11 +1,14 @@
-"""The starters' labelled notes, under the six starter labels."""
+"""The starters' notes, under the six starter labels."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from clinspan.document import Document, Entity
-from clinspan.formats.reading import read_corpus
+from clinspan.formats.options import ReadOptions
+from clinspan.formats.reading import read_corpus, read_notes
 from clinspan.terms.sources import TermRow
 
 HERE = Path(__file__).resolve().parent
@@ -20,6 +23,15 @@ LABELS = {
     },
     "zh": {"treatment": "procedure"} | {label: label for label in ("disease", "symptom", "drug", "test", "body")},
 }
+_SEMANTIC_TYPES = {
+    "disease": "T019 T020 T037 T046 T047 T048 T190 T191",
+    "symptom": "T184",
+    "drug": "T109 T121 T195",
+    "procedure": "T061",
+    "test": "T059 T060",
+    "body": "T023 T029 T030",
+}
+_PROBLEMS = {"disease", "symptom"}
 _MENTION = re.compile(r"\{([^{}|]+)\|([a-z]+)\}")
 
 
@@ -41,25 +53,52 @@ def written(language: str, kind: str) -> list[Document]:
     return [note for file in sorted((HERE / language / kind).glob("*.txt")) for note in marked_up(file)]
 
 
-def open_corpus(language: str, data: Path, splits: Sequence[str], rows: Sequence[TermRow] = ()) -> list[Document]:
-    """MACCROBAT or cMedQANER. Given the starter's list, the labels are made to agree with its conventions."""
-    place = "corpora/maccrobat/{}" if language == "en" else "benchmarks/cmedqaner.{}.jsonl"
-    documents, names = read_corpus([data / place.format(split) for split in splits]), LABELS[language]
+def open_corpus(language: str, data: Path, split: str) -> list[Document]:
+    """MACCROBAT or cMedQANER."""
+    place = f"corpora/maccrobat/{split}" if language == "en" else f"benchmarks/cmedqaner.{split}.jsonl"
+    return relabelled(read_corpus([data / place]), LABELS[language])
+
+
+def medmentions(data: Path) -> list[Document]:
+    """With the UMLS semantic types that are one of the six labels."""
+    names = {kind: label for label, kinds in _SEMANTIC_TYPES.items() for kind in kinds.split()}
+    return relabelled(read_corpus(sorted((data / "corpora/medmentions").glob("*.conll"))), names)
+
+
+def visit_notes(data: Path) -> list[Document]:
+    """ACI-Bench's, which have no labels."""
+    return list(read_notes([data / "unlabelled/aci-bench"], ReadOptions(text_column="note")))
+
+
+def relabelled(documents: Sequence[Document], names: Mapping[str, str]) -> list[Document]:
+    """Other labels are dropped."""
+    renamed = (
+        [Entity(e.start, e.end, e.text, names[e.label]) for e in n.entities if e.label in names] for n in documents
+    )
+    return [replace(note, entities=entities) for note, entities in zip(documents, renamed, strict=True)]
+
+
+def as_listed(language: str, documents: Sequence[Document], rows: Sequence[TermRow]) -> list[Document]:
+    """Make the spans and labels agree with the starter's list."""
     listed = {row.term.lower(): row.label for row in rows}
-    for note in documents:
-        kept = [Entity(e.start, e.end, e.text, names[e.label]) for e in note.entities if e.label in names]
-        note.entities = _join_listed(note.text, sorted(kept, key=lambda entity: entity.start), listed)
-        if language == "zh":  # cMedQANER files fever under diseases and antibiotics under treatments.
-            for entity in note.entities:
-                entity.label = listed.get(entity.text.lower(), entity.label)
-    return documents
+
+    def settled(entity: Entity) -> Entity:
+        # cMedQANER files fever under diseases and antibiotics under treatments; MACCROBAT, hypertension under symptoms.
+        label = listed.get(entity.text.lower(), entity.label)
+        return replace(entity, label=label) if language == "zh" or {label, entity.label} <= _PROBLEMS else entity
+
+    in_order = (sorted(note.entities, key=lambda entity: entity.start) for note in documents)
+    return [
+        replace(note, entities=list(map(settled, _join_listed(note.text, entities, listed))))
+        for note, entities in zip(documents, in_order, strict=True)
+    ]
 
 
 def _join_listed(text: str, entities: list[Entity], listed: dict[str, str]) -> list[Entity]:
     """Make one span of a body part and a finding that are one listed term, such as "chest" and "pain"."""
     joined: list[Entity] = []
     for entity in entities:
-        if joined and joined[-1].label == "body" and entity.label in ("symptom", "disease"):
+        if joined and joined[-1].label == "body" and entity.label in _PROBLEMS:
             start = joined[-1].start
             if entity.end > joined[-1].end and (label := listed.get(text[start : entity.end].lower())):
                 joined[-1] = Entity(start, entity.end, text[start : entity.end], label)
