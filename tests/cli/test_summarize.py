@@ -164,7 +164,7 @@ def test_text_stays_text_in_every_output(tag, rows, command, save, tmp_path):
     (expected,) = rows(tagged, *BY_PATIENT)
     for name in ("s.csv", "s.xlsx", "s.parquet"):
         assert command("summarize", tagged, *BY_PATIENT, "-o", tmp_path / name).code == 0
-    cell = openpyxl.load_workbook(tmp_path / "s.xlsx").active["A2"]
+    cell = openpyxl.load_workbook(tmp_path / "s.xlsx")["summary"]["A2"]
     assert (expected["patient"], cell.value, cell.data_type) == ("=1+1", "=1+1", "s")
     assert (tmp_path / "s.csv").read_text(encoding="utf-8").splitlines()[1].startswith("'=1+1,heart failure,")
     assert pyarrow.parquet.read_table(tmp_path / "s.parquet").to_pylist() == [expected]

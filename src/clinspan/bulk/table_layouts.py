@@ -10,7 +10,7 @@ from clinspan.bulk.layouts import Rows
 from clinspan.document import Document, FailedNote
 from clinspan.formats.omop import row_ids
 from clinspan.formats.tables.entity_rows import NOTES_BEFORE_HEADER
-from clinspan.formats.tables.sinks import ROW_GROUP_ROWS, arrow_schema, delimited_lines, delimited_sink
+from clinspan.formats.tables.sinks import ROW_GROUP_ROWS, arrow_schema, arrow_table, delimited_lines, delimited_sink
 from clinspan.formats.tally import Tally
 
 _CHARACTERS_BEFORE_HEADER = 20_000_000
@@ -61,12 +61,9 @@ class Parquet:
     rows: Rows
 
     def encode(self, documents: Sequence[Document], tally: Tally) -> Any:
-        import pyarrow
-
         fields = arrow_schema(self.rows.schema)
         fields = fields.remove(0) if self.rows.is_numbered else fields
-        rows = [row for document in documents for row in self.rows.of(document, tally)]
-        return pyarrow.table(list(map(list, zip(*rows, strict=True))), schema=fields) if rows else fields.empty_table()
+        return arrow_table([row for document in documents for row in self.rows.of(document, tally)], fields)
 
     @contextmanager
     def open(self, file: BinaryIO, first_id: int) -> Iterator[Callable[[Any], None]]:

@@ -11,7 +11,7 @@ from clinspan.evaluation.findings import Findings
 from clinspan.evaluation.mistakes import Kind, Mistake, commonest_first, mistakes_in
 from clinspan.evaluation.suggestions import Suggestion, terms_to_block, terms_to_force
 from clinspan.evaluation.thresholds import by_threshold
-from clinspan.formats.tables.sinks import delimited_sink
+from clinspan.formats.tables.sinks import FORMULA_SIGN, delimited_sink
 from clinspan.render.excerpt import surroundings
 from clinspan.render.highlights import note_html
 from clinspan.render.pages import render_page
@@ -25,7 +25,7 @@ _MEANINGS: dict[Kind, str] = {
 _GROUPS = 100
 _EXAMPLES = 3
 # An apostrophe would guard such a cell, but then it would match nothing. Some spreadsheets split at semicolons.
-_FORMULA = re.compile(r"(?:^|[;\t\r\n])[\s\"]*[=+\-@＝＋－＠]")
+_FORMULA = re.compile(rf"(?:^|[;\t\r\n])[\s\"]*{FORMULA_SIGN}")
 
 
 def evaluation_page(findings: Findings, title: str) -> bytes:

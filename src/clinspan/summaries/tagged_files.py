@@ -16,6 +16,7 @@ from clinspan.formats.options import ReadOptions
 from clinspan.formats.run_manifest import FAILURES, read_manifest, require_whole_run
 from clinspan.formats.source import BOM, Source, check_encoding, extension
 from clinspan.formats.tables.columns import Column, MissingColumnError, Row
+from clinspan.formats.tables.sinks import without_formula_guard
 from clinspan.formats.tables.table import Table, open_table
 from clinspan.formats.tally import Tally
 
@@ -24,7 +25,6 @@ KINDS = ("jsonl", *TABLES)
 _PART = re.compile(r"part-(\d+)\.(?:jsonl|csv|tsv|xlsx|parquet)(?:\.gz)?")
 _NEEDED = ("id", "start", "end", "text", "label")
 _OPTIONAL = ("codes", "groups", "assertion", "experiencer", "historical", "section")
-_FORMULA_GUARD = re.compile(r"^'(?=[\t\r\n]|\s*[=+\-@＝＋－＠])")  # What the CSV sink puts before such text.
 
 
 class TaggedNote(msgspec.Struct):
@@ -139,7 +139,7 @@ def _positions(columns: dict[str, Column], table: Table) -> dict[str, int]:
 
 def _cell(table: Table, row: Row, position: int) -> str:
     text = row.cell(position) or ""
-    return _FORMULA_GUARD.sub("", text) if table.is_delimited and text.startswith("'") else text
+    return without_formula_guard(text) if table.is_delimited else text
 
 
 def _entity(table: Table, row: Row, positions: dict[str, int]) -> Entity:

@@ -1,18 +1,15 @@
 """Write one row per entity."""
 
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
 
 from clinspan.document import Document, Entity
-from clinspan.errors import InputError
-from clinspan.formats.destination import open_destination
 from clinspan.formats.renderer import Renderer
-from clinspan.formats.tables.sinks import Schema, Sink, Value, delimited_sink, parquet_sink, workbook_sink
+from clinspan.formats.tables.sinks import Schema, Sink, Value, open_sink
 from clinspan.formats.tally import Tally
 
 NOTES_BEFORE_HEADER = 1_000
@@ -82,8 +79,8 @@ class EntityRows:
 class _Table:
     """The first notes with entities decide which fields of `meta` get a column: the header cannot wait for the last."""
 
-    def __init__(self, open_sink: Callable[[Schema], Sink], writer: Writer) -> None:
-        self._open_sink, self._writer = open_sink, writer
+    def __init__(self, begin: Callable[[Schema], Sink], writer: Writer) -> None:
+        self._begin, self._writer = begin, writer
         self._sink: Sink | None = None
         self._meta_keys: dict[str, None] = {}
         self._pending: list[tuple[list[list[Value]], dict[str, object]]] = []
@@ -100,7 +97,7 @@ class _Table:
                 self.flush()
 
     def flush(self) -> None:
-        self._sink = self._sink or self._open_sink(EntityRows(tuple(self._meta_keys)).schema)
+        self._sink = self._sink or self._begin(EntityRows(tuple(self._meta_keys)).schema)
         for rows, meta in self._pending:
             cells = [_meta_text(meta.get(key)) for key in self._meta_keys]
             self._sink([[*row, *cells] for row in rows])
@@ -109,17 +106,8 @@ class _Table:
 
 @contextmanager
 def open_entity_table(target: Path | None, kind: str, writer: Writer) -> Iterator[Callable[[Document], None]]:
-    """`kind` is "csv", "tsv", "xlsx" or "parquet". With no target, the table goes to standard output."""
-    if target is None and kind in ("xlsx", "parquet") and sys.stdout.isatty():
-        raise InputError(f"A terminal cannot show {kind}. Name a file with -o.")
-    with open_destination(target) as file, ExitStack() as stack:
-        if kind == "parquet":
-            open_sink = parquet_sink(file, stack)
-        elif kind == "xlsx":
-            open_sink = workbook_sink(file, stack)
-        else:
-            open_sink = delimited_sink(file, "\t" if kind == "tsv" else ",")
-        table = _Table(open_sink, writer)
+    with open_sink(target, kind, "entities") as begin:
+        table = _Table(begin, writer)
         yield table.add
         table.flush()  # A run with no notes still gives a header.
 

@@ -5,14 +5,17 @@ Each function returns an opener, which takes the columns once they are known and
 
 import csv
 import re
+import sys
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from datetime import date, datetime
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 from clinspan.errors import InputError, require_libraries
+from clinspan.formats.destination import open_destination
 from clinspan.formats.tables.cells import EXCEL_CELL_CHARACTERS, EXCEL_ROWS
 
 Value = str | int | float | bool | date | None
@@ -20,8 +23,23 @@ Schema = dict[str, type]
 Sink = Callable[[Sequence[Sequence[Value]]], None]
 
 ROW_GROUP_ROWS = 50_000
-_FORMULA_START = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+FORMULA_SIGN = r"[=+\-@＝＋－＠]"
+_FORMULA_START = re.compile(rf"[\t\r\n]|\s*{FORMULA_SIGN}")
 _TERMINAL_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+@contextmanager
+def open_sink(target: Path | None, kind: str, sheet_name: str) -> Iterator[Callable[[Schema], Sink]]:
+    """`kind` is "csv", "tsv", "xlsx" or "parquet". With no target, the table goes to standard output."""
+    if target is None and kind in ("xlsx", "parquet") and sys.stdout.isatty():
+        raise InputError(f"A terminal cannot show {kind}. Name a file with -o.")
+    with open_destination(target) as file, ExitStack() as stack:
+        if kind == "parquet":
+            yield _parquet_sink(file, stack)
+        elif kind == "xlsx":
+            yield workbook_sink(file, stack, sheet_name)
+        else:
+            yield delimited_sink(file, "\t" if kind == "tsv" else ",")
 
 
 def delimited_lines(rows: Iterable[Sequence[Value]], delimiter: str, on_terminal: bool) -> list[str]:
@@ -35,6 +53,11 @@ def delimited_lines(rows: Iterable[Sequence[Value]], delimiter: str, on_terminal
     lines: list[str] = []
     csv.writer(SimpleNamespace(write=lines.append), delimiter=delimiter).writerows(map(inert, row) for row in rows)
     return lines
+
+
+def without_formula_guard(cell: str) -> str:
+    """The text that `delimited_lines` was given."""
+    return cell[1:] if cell.startswith("'") and _FORMULA_START.match(cell, 1) else cell
 
 
 def delimited_sink(file: BinaryIO, delimiter: str) -> Callable[[Schema], Sink]:
@@ -52,18 +75,18 @@ def delimited_sink(file: BinaryIO, delimiter: str) -> Callable[[Schema], Sink]:
     return begin
 
 
-def workbook_sink(file: BinaryIO, stack: ExitStack) -> Callable[[Schema], Sink]:
+def workbook_sink(file: BinaryIO, stack: ExitStack, sheet_name: str) -> Callable[[Schema], Sink]:
     import xlsxwriter
 
     scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="clinspan-"))
     book = stack.enter_context(xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": scratch}))
-    sheet = book.add_worksheet("entities")
+    sheet = book.add_worksheet(sheet_name)
     written = 0
 
     def write(rows: Sequence[Sequence[Value]]) -> None:
         nonlocal written
         if written + len(rows) > EXCEL_ROWS:
-            raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows, and there are more entities. Write CSV or Parquet.")
+            raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows, and there are more. Write CSV or Parquet.")
         for row in rows:
             for column, value in enumerate(row):
                 _write_cell(sheet, written, column, value)
@@ -98,7 +121,13 @@ def arrow_schema(schema: Schema) -> Any:
     return pyarrow.schema({name: types[kind] for name, kind in schema.items()})
 
 
-def parquet_sink(file: BinaryIO, stack: ExitStack) -> Callable[[Schema], Sink]:
+def arrow_table(rows: Sequence[Sequence[Value]], fields: Any) -> Any:
+    import pyarrow
+
+    return pyarrow.table(list(map(list, zip(*rows, strict=True))), schema=fields) if rows else fields.empty_table()
+
+
+def _parquet_sink(file: BinaryIO, stack: ExitStack) -> Callable[[Schema], Sink]:
     require_libraries(["pyarrow"], "Writing Parquet", "parquet")
     import pyarrow.parquet
 
@@ -109,7 +138,7 @@ def parquet_sink(file: BinaryIO, stack: ExitStack) -> Callable[[Schema], Sink]:
 
         def flush() -> None:
             if pending:
-                writer.write_table(pyarrow.table(list(map(list, zip(*pending, strict=True))), schema=fields))
+                writer.write_table(arrow_table(pending, fields))
                 pending.clear()
 
         def write(rows: Sequence[Sequence[Value]]) -> None:

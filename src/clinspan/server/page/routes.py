@@ -87,5 +87,5 @@ def _workbook(body: bytes) -> bytes:
     lists, file = parse(body, Lists), io.BytesIO()
     rows = [msgspec.structs.astuple(term) for term in lists.terms + lists.force] + [(term,) for term in lists.block]
     with ExitStack() as stack:
-        workbook_sink(file, stack)(dict.fromkeys(("term", "label", "code", "group"), str))(rows)
+        workbook_sink(file, stack, "terms")(dict.fromkeys(("term", "label", "code", "group"), str))(rows)
     return file.getvalue()
