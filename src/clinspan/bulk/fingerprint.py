@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from clinspan.formats.run_manifest import Resource, Setup, file_sha256
-from clinspan.tagger.folder import STARTERS, locate_model
+from clinspan.tagger.folder import STARTERS, model_sha256
 from clinspan.tagger.settings import TaggerSettings
 from clinspan.terms.sources.siblings import find_in_folder
 
@@ -20,8 +20,7 @@ _COMPANIONS = {"concept": "CONCEPT_SYNONYM.csv", "mrconso": "MRSTY.RRF"}
 
 def describe(settings: TaggerSettings) -> Setup:
     names = STARTERS if settings.model is None else [settings.model]
-    # Loading has checked each of a model's files against this one.
-    models = [Resource("model", str(name), file_sha256(locate_model(name) / "checksums.json")) for name in names]
+    models = [Resource("model", str(name), model_sha256(name)) for name in names]
     roles = {"terms": settings.hints, "force": settings.forced, "block": settings.blocked, "rules": settings.rules}
     lists = [
         Resource(role, str(file), file_sha256(file))

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import progress
-from clinspan.cli.destination import names_a_page
+from clinspan.cli.output import names_a_page
 from clinspan.cli.reading import ReadFlags
 from clinspan.cli.scores import print_findings
 from clinspan.cli.tagging import TaggerFlags
@@ -47,8 +47,9 @@ def evaluate(
     from clinspan.evaluation.runs import score_predictions, score_tagger
     from clinspan.formats.destination import open_destination
     from clinspan.formats.reading import read_corpus
+    from clinspan.tagger.folder import names_a_model
 
-    rival_model = against if against and _is_model(against) else None
+    rival_model = against if against and names_a_model(against) else None
     if predictions and (tagging.model or (tagging != TaggerFlags() and not rival_model)):
         raise InputError("--predictions scores entities as they are. Leave out -m and the options of a model.")
     if not predictions and not tagging.model:
@@ -86,9 +87,3 @@ def evaluate(
 
 def _short(name: str | Path) -> str:
     return Path(name).name or str(name)
-
-
-def _is_model(name: str) -> bool:
-    from clinspan.tagger.folder import STARTERS
-
-    return name in STARTERS or Path(name, "model.json").is_file()

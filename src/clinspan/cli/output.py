@@ -32,6 +32,10 @@ def names_folder(output: str) -> bool:
     return output.endswith(("/", os.sep)) or Path(output).is_dir()
 
 
+def names_a_page(path: Path) -> bool:
+    return path.suffix.lower() in (".html", ".htm")
+
+
 def refuse_to_mix(folder: Path, inputs: Sequence[str], others: Sequence[Path]) -> None:
     """A folder of parts must neither replace what the run reads, nor hide it from the run."""
     if not folder.is_dir():

@@ -15,10 +15,10 @@ from clinspan.bulk.crew import Crew, open_crew
 from clinspan.bulk.layouts import FileLayout, JsonLines, Layout, Rows, WholeNotes
 from clinspan.cli.bulk_flags import BulkFlags
 from clinspan.cli.console import progress, say
-from clinspan.cli.destination import destination
 from clinspan.cli.output import not_notes, refuse_to_mix, refuse_to_overwrite
 from clinspan.cli.tag_input import TagInput, open_input
 from clinspan.cli.tag_output import TagOutput
+from clinspan.cli.tag_writer import open_tag_writer
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanError, InputError, require_libraries
 from clinspan.formats.destination import open_destination
@@ -69,7 +69,7 @@ class TagRun:
             append = stack.enter_context(layout.open(file, self.flags.first_id or 1))
         else:
             layout, notes = WholeNotes(), source.notes
-            write = stack.enter_context(destination(target, self.to, not self.include_text, lambda: counts.failed))
+            write = stack.enter_context(open_tag_writer(target, self.to, not self.include_text, lambda: counts.failed))
             append = lambda piece: write(unpack(piece))  # noqa: E731
         counts = self._watch(_written(crew.tag(in_chunks(notes), layout), append), tally)
         if counts.failed and not counts.tagged:  # Raised while the file is open, so that an earlier one stays.

@@ -9,12 +9,11 @@ import msgspec
 
 from clinspan.api import load
 from clinspan.errors import InputError, ModelError
-from clinspan.tagger.folder import locate_model
+from clinspan.tagger.folder import model_files
 from clinspan.tagger.tagger import Tagger, pipeline_for
 from clinspan.terms.storage import COMPILED_SUFFIX, encode_terms
 
 _FORMAT = 1
-_CHECKSUMS = "checksums.json"
 _FileName = Annotated[str, msgspec.Meta(pattern=r"^\w[\w.-]*\Z")]  # It cannot lead out of its folder.
 
 
@@ -50,7 +49,7 @@ def pack_tagger(
     rule_files = [rules] if isinstance(rules, str | Path) else rules
     bundle = _Bundle(
         format=_FORMAT,
-        model=None if model is None else _model_files(locate_model(model)),
+        model=None if model is None else model_files(model),
         terms=list(map(encode_terms, lists.hints)),
         force=list(map(encode_terms, lists.forced)),
         block=list(map(encode_terms, lists.blocked)),
@@ -81,12 +80,6 @@ def unpack_tagger(content: bytes) -> Tagger:
             context=bundle.context,
             label_map=bundle.label_map,
         )
-
-
-def _model_files(folder: Path) -> dict[str, bytes]:
-    """Only the model's own: whatever else lies in its folder stays behind."""
-    names = {_CHECKSUMS, *msgspec.json.decode((folder / _CHECKSUMS).read_bytes())}
-    return {path.name: path.read_bytes() for path in sorted(folder.iterdir()) if path.name in names}
 
 
 def _model_folder(folder: Path, files: Mapping[str, bytes]) -> Path:

@@ -11,6 +11,7 @@ from safetensors import SafetensorError
 from clinspan.atomic import replacing_folder, require_place_for_folder
 from clinspan.decoding.scheme import SCHEME_VERSION
 from clinspan.errors import InputError, ModelError
+from clinspan.formats.run_manifest import file_sha256
 from clinspan.recipes.schema import Recipe
 from clinspan.tagger.model import Model, PretrainedFiles
 from clinspan.tagger.weights import pack_weights, unpack_weights, weights_fit
@@ -120,6 +121,22 @@ def locate_model(name: str | Path) -> Path:
         cause = f"it has no {_DESCRIPTION}" if folder.is_dir() else "there is no such folder"
         raise ModelError(f"{name} is not a model: {cause}. Give en, zh, or a folder that `clinspan train` wrote.")
     return folder
+
+
+def names_a_model(name: str) -> bool:
+    return name in STARTERS or Path(name, _DESCRIPTION).is_file()
+
+
+def model_sha256(name: str | Path) -> str:
+    """That of its checksums, against which loading checks every other file."""
+    return file_sha256(locate_model(name) / _CHECKSUMS)
+
+
+def model_files(name: str | Path) -> dict[str, bytes]:
+    """Only the model's own: whatever else lies in its folder stays behind."""
+    folder = locate_model(name)
+    names = {_CHECKSUMS, *msgspec.json.decode((folder / _CHECKSUMS).read_bytes())}
+    return {path.name: path.read_bytes() for path in sorted(folder.iterdir()) if path.name in names}
 
 
 def load_model(name: str | Path) -> Model:

@@ -1,4 +1,4 @@
-"""Where tagged notes go: a file, a page, a pipe or the terminal."""
+"""Write what needs whole tagged notes: highlights, a page, or a format that workers cannot encode in pieces."""
 
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from clinspan.cli.console import say
+from clinspan.cli.output import names_a_page
 from clinspan.document import Document
 from clinspan.errors import InputError
 
@@ -13,7 +14,9 @@ Write = Callable[[Sequence[Document]], None]
 
 
 @contextmanager
-def destination(output: Path | None, to: str | None, no_text: bool, count_failed: Callable[[], int]) -> Iterator[Write]:
+def open_tag_writer(
+    output: Path | None, to: str | None, no_text: bool, count_failed: Callable[[], int]
+) -> Iterator[Write]:
     """`count_failed` is asked at the end, so that a page can say how many notes it lacks."""
     if not output and (to == "highlights" or (not to and not no_text and sys.stdout.isatty())):
         yield _show
@@ -27,10 +30,6 @@ def destination(output: Path | None, to: str | None, no_text: bool, count_failed
 
         with open_writer(output, to, include_text=not no_text) as writer:
             yield writer.write
-
-
-def names_a_page(path: Path) -> bool:
-    return path.suffix.lower() in (".html", ".htm")
 
 
 @contextmanager
