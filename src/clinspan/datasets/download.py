@@ -1,6 +1,5 @@
 """Fetch a published file and check its hash."""
 
-import hashlib
 import shutil
 from http.client import HTTPException
 from pathlib import Path
@@ -10,6 +9,7 @@ from urllib.request import urlopen
 from clinspan.atomic import replacing_file
 from clinspan.datasets.catalogue import PublishedFile
 from clinspan.errors import ClinspanError, InputError
+from clinspan.formats.run_manifest import file_sha256
 
 
 def download(file: PublishedFile, folder: Path, mirror: str | None = None) -> None:
@@ -17,7 +17,7 @@ def download(file: PublishedFile, folder: Path, mirror: str | None = None) -> No
     if mirror is not None and not mirror.startswith(("http://", "https://")):
         raise InputError(f"The mirror {mirror} is not a web address. Give one that starts with http:// or https://.")
     target = folder / file.path
-    if target.is_file() and _sha256(target) == file.sha256:
+    if target.is_file() and file_sha256(target) == file.sha256:
         return
     url = file.url if mirror is None else f"{mirror.rstrip('/')}/{quote(file.path)}"
     with replacing_file(target) as draft:
@@ -29,13 +29,8 @@ def download(file: PublishedFile, folder: Path, mirror: str | None = None) -> No
                 f"Cannot download {url}: {error}. Check the connection and run the command again, which keeps what "
                 f"is done, or save the file as {target} yourself."
             ) from None
-        if (found := _sha256(draft)) != file.sha256:
+        if (found := file_sha256(draft)) != file.sha256:
             raise ClinspanError(
                 f"{url} has the SHA-256 {found}, and {file.sha256} was expected, so it was not kept. A proxy may have "
                 "sent its own page. Try again, or use another network or --mirror."
             )
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
