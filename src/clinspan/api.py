@@ -15,8 +15,9 @@ from clinspan.formats.reading import read_corpus, read_notes
 from clinspan.formats.writing import open_writer
 from clinspan.tagger.folder import load_model
 from clinspan.tagger.settings import TaggerSettings
-from clinspan.tagger.tagger import Tagger, in_batches
+from clinspan.tagger.tagger import Tagger
 from clinspan.terms.loading import ListSource, load_terms
+from clinspan.text.batches import in_batches
 from clinspan.training.job import choose_recipe, train_and_save
 from clinspan.training.material import Material
 

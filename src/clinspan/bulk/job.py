@@ -8,7 +8,8 @@ from clinspan.bulk.layouts import Layout
 from clinspan.document import Document, FailedNote
 from clinspan.formats.run_manifest import Setup
 from clinspan.tagger.settings import TaggerSettings
-from clinspan.tagger.tagger import in_batches, tag_batch
+from clinspan.tagger.tagger import tag_batch
+from clinspan.text.batches import in_batches
 
 
 class Job:

@@ -12,8 +12,7 @@ from clinspan.cli.reading import ReadFlags
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanError, InputError
 from clinspan.formats.catalogue import WRITABLE
-
-_BATCH_CHARACTERS, _BATCH_NOTES = 100_000, 1_000
+from clinspan.text.batches import in_batches
 
 
 def context(
@@ -41,7 +40,7 @@ def context(
     written = entities = replaced = 0
     annotated = False
     with open_writer(target, to) as writer, progress("Reading context", "notes") as report:
-        for batch in _batches(notes, failed):
+        for batch in in_batches(_sound(notes, failed)):
             replaced += sum(entity.assertion is not None for note in batch for entity in note.entities)
             assessor.annotate(batch)
             writer.write(batch)
@@ -60,19 +59,11 @@ def context(
         raise ClinspanError(f"Notes that failed and are not in the output: {len(failed):,}. Each is named above.")
 
 
-def _batches(notes: Iterable[Document | FailedNote], failed: list[str | int]) -> Iterator[list[Document]]:
-    """Group the notes that were read. Name the others, and add their ids to `failed`."""
-    batch: list[Document] = []
-    characters = 0
+def _sound(notes: Iterable[Document | FailedNote], failed: list[str | int]) -> Iterator[Document]:
+    """The notes that were read. The others are named, and their ids added to `failed`."""
     for note in notes:
         if isinstance(note, FailedNote):
             failed.append(note.id)
             say(f"Failed: note {note.id}: {note.cause}")
-            continue
-        batch.append(note)
-        characters += len(note.text)
-        if characters >= _BATCH_CHARACTERS or len(batch) == _BATCH_NOTES:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
+        else:
+            yield note

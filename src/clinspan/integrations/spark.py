@@ -10,7 +10,8 @@ from typing import Any
 from clinspan.document import MAX_NOTE_CHARACTERS, Document, FailedNote
 from clinspan.errors import ClinspanError, InputError, MissingExtraError
 from clinspan.integrations.bundle import pack_tagger, unpack_tagger
-from clinspan.tagger.tagger import Tagger, in_batches, tag_batch
+from clinspan.tagger.tagger import Tagger, tag_batch
+from clinspan.text.batches import in_batches
 
 try:
     import pyarrow

@@ -11,9 +11,10 @@ from clinspan.server.shapes import Lists, Role, ServedList, ServedModel, Term
 from clinspan.tagger.folder import STARTERS
 from clinspan.tagger.lists import UnknownLabelError, hint_channels
 from clinspan.tagger.settings import TaggerSettings
-from clinspan.tagger.tagger import Tagger, in_batches, pipelines_of, tag_batch, with_lists
+from clinspan.tagger.tagger import Tagger, pipelines_of, tag_batch, with_lists
 from clinspan.terms.sources import TermRow
 from clinspan.terms.termlist import TermList, compile_terms
+from clinspan.text.batches import in_batches
 
 REQUEST_LIST = ""  # The name of a list that came with a request. No file has it.
 

@@ -12,14 +12,11 @@ from clinspan.tagger.folder import load_model
 from clinspan.tagger.lists import UserLists
 from clinspan.tagger.model import Model
 from clinspan.tagger.pipeline import Pipeline
+from clinspan.text.batches import in_batches
 from clinspan.text.script import is_chinese
 
 if TYPE_CHECKING:
     from clinspan.context import Context
-
-# Enough to hide Python's share of the work, and little enough for the processor's cache.
-_BATCH_CHARACTERS = 60_000
-_BATCH_NOTES = 1_000
 
 
 class Tagger:
@@ -107,19 +104,6 @@ def tag_batch(tagger: Tagger, notes: Sequence[Document | FailedNote]) -> list[Do
         for (position, note), entities in zip(group, pipeline.tag([note for _, note in group]), strict=True):
             results[position] = Document(note.id, note.text, entities, dict(note.meta))
     return results
-
-
-def in_batches(notes: Iterable[Document | FailedNote]) -> Iterator[list[Document | FailedNote]]:
-    batch: list[Document | FailedNote] = []
-    characters = 0
-    for note in notes:
-        batch.append(note)
-        characters += len(note.text) if isinstance(note, Document) else 0
-        if characters >= _BATCH_CHARACTERS or len(batch) == _BATCH_NOTES:
-            yield batch
-            batch, characters = [], 0
-    if batch:
-        yield batch
 
 
 def _as_document(note: object, position: int) -> Document | FailedNote:

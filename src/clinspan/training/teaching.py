@@ -14,7 +14,7 @@ from clinspan.recipes.schema import Recipe
 from clinspan.tagger.lists import UserLists
 from clinspan.tagger.model import Model
 from clinspan.tagger.pipeline import Pipeline
-from clinspan.tagger.tagger import in_batches
+from clinspan.text.batches import in_batches
 from clinspan.training.corpus import Corpus, SoftLabels
 
 MAX_TAUGHT_CHARACTERS = 20_000_000  # Their scores and features are all held in memory.
@@ -50,8 +50,7 @@ def taught(corpus: Corpus, teachers: Sequence[Model], progress: Callable[[float,
     scores = np.zeros((len(corpus.breaks), scheme.size), np.float32)
     for number, teacher in enumerate(teachers):
         pipeline, done = Pipeline(teacher, UserLists()), 0
-        for batch in in_batches(corpus.analysis.notes):
-            notes = [note for note in batch if isinstance(note, Document)]
+        for notes in in_batches(corpus.analysis.notes):
             if (low := bounds[done]) < (high := bounds[done + len(notes)]):
                 scores[low:high] += pipeline.tag_scores(notes) / len(teachers)
             done += len(notes)

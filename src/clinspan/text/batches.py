@@ -1,0 +1,25 @@
+"""Cut a stream of notes into the batches that are tokenised together."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from clinspan.document import Document, FailedNote
+
+Note = TypeVar("Note", bound=Document | FailedNote)
+
+# Enough to hide Python's share of the work, and little enough for the processor's cache.
+_BATCH_CHARACTERS = 60_000
+_BATCH_NOTES = 1_000
+
+
+def in_batches(notes: Iterable[Note]) -> Iterator[list[Note]]:
+    batch: list[Note] = []
+    characters = 0
+    for note in notes:
+        batch.append(note)
+        characters += len(note.text) if isinstance(note, Document) else 0
+        if characters >= _BATCH_CHARACTERS or len(batch) == _BATCH_NOTES:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
