@@ -29,7 +29,7 @@ SOURCES = {
     "cmedqaner": (["zh/notes"], 12),
 }
 WAYS = ("partial", "taught")  # Learn from the corpora's own labels, or from an ensemble's on their text.
-BEST = dict.fromkeys(SOURCES, "partial")
+BEST = dict.fromkeys(SOURCES, "partial") | {"cmedqaner": "taught"}
 
 
 def strict_f1(benchmark: str, way: str, split: str, seed: int) -> float:
