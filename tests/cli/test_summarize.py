@@ -233,6 +233,7 @@ def test_files_that_would_give_wrong_counts_or_be_lost(command, save):
         ([first, first], "counted twice"),
         ([first, "-o", first], "also an input"),
         ([COHORT / "notes.csv"], "not a table of entities"),
+        ([save("entities.db", b"SQLite format 3\0")], "is a database"),
         ([first, "-o", first.with_name("out.html")], "does not tell which table"),
     ]:
         result = command("summarize", *arguments)
@@ -246,3 +247,14 @@ def test_a_run_with_failed_notes_or_no_end(tag, command, save):
     manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"finished": False}), encoding="utf-8")
     result = command("summarize", folder)
     assert result.code == 2 and "unfinished" in result.err
+
+
+@pytest.mark.parametrize("output", ["tagged.csv", "tagged.parquet"])
+@pytest.mark.parametrize(("patient", "day"), [("ID", "Start"), ("Source", "END"), ("label", "Section")])
+def test_a_kept_column_is_not_taken_for_an_entitys_own(command, tiny_model, rows, save, output, patient, day):
+    notes = save("notes.csv", f"note_id,{patient},{day},text\nn1,P7,2024-03-25,gout\nn2,P7,2024-04-26,gout\n")
+    tagged, flags = notes.with_name(output), ["--keep-column", patient, "--keep-column", day]
+    command("tag", notes, "-m", tiny_model, "--force", save("t.csv", "term,label\ngout,dx\n"), *flags, "-o", tagged)
+    for spelled in (str, str.lower):
+        (row,) = rows(tagged, "--patient-column", spelled(patient), "--date-column", spelled(day))
+        assert (row["patient"], row["notes"], row["last_date"]) == ("P7", 2, "2024-04-26")

@@ -12,10 +12,12 @@ import msgspec
 from clinspan.document import Entity, FailedNote
 from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.catalogue import TABLES, checked_name, format_of_extension
+from clinspan.formats.database.address import is_database, without_passwords
 from clinspan.formats.options import ReadOptions
 from clinspan.formats.run_manifest import FAILURES, read_manifest, require_whole_run
 from clinspan.formats.source import BOM, Source, check_encoding, extension
 from clinspan.formats.tables.columns import Column, MissingColumnError, Row
+from clinspan.formats.tables.entity_rows import ENTITY_COLUMNS
 from clinspan.formats.tables.sinks import without_formula_guard
 from clinspan.formats.tables.table import Table, open_table
 from clinspan.formats.tally import Tally
@@ -64,6 +66,10 @@ def read_tagged(files: Sequence[Path | None], options: ReadOptions) -> Iterator[
 
 
 def _files_of(name: str) -> list[Path]:
+    if is_database(name) and not Path(name).is_dir():
+        raise InputError(
+            f"{without_passwords(name)} is a database. Export its table of entities as CSV, and give that."
+        )
     if not name or not (path := Path(name)).exists():
         raise InputError(f"{name}: no such file or folder. Check the path.")
     if not path.is_dir():
@@ -108,7 +114,7 @@ def _read_table(path: Path, kind: str, options: ReadOptions) -> Iterator[TaggedN
     )
     try:
         with open_table(path, kind, own["label"], [*own.values(), *kept.values()], encoding=options.encoding) as table:
-            own_at, kept_at = (_positions(columns, table) for columns in (own, kept))
+            own_at, kept_at = _positions(own, table), _kept_positions(kept, table)
             if not own_at.keys() >= set(_NEEDED):
                 raise unfit
             if missing := next((name for name in kept if name not in kept_at), None):
@@ -135,6 +141,16 @@ class _BadRow(Exception):
 
 def _positions(columns: dict[str, Column], table: Table) -> dict[str, int]:
     return {name: found[0] for name, column in columns.items() if (found := column.positions(table.header.names))}
+
+
+def _kept_positions(columns: dict[str, Column], table: Table) -> dict[str, int]:
+    """A kept "ID" fits the note's own "id" too, since names are matched in any case."""
+    names = table.header.names
+    return {
+        name: min(found, key=lambda at: (names[at] in ENTITY_COLUMNS, names[at] != name))
+        for name, column in columns.items()
+        if (found := column.positions(names))
+    }
 
 
 def _cell(table: Table, row: Row, position: int) -> str:

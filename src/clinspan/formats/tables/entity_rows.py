@@ -14,7 +14,7 @@ from clinspan.formats.tally import Tally
 
 NOTES_BEFORE_HEADER = 1_000
 _LATE_META = "fields of meta that the first notes lack; notes that lost some"
-_ENTITY_COLUMNS: Schema = {
+ENTITY_COLUMNS: Schema = {
     "id": str,
     "start": int,
     "end": int,
@@ -33,7 +33,7 @@ _ENTITY_COLUMNS: Schema = {
 
 class Writer(Renderer):
     title = "A table of entities"
-    holds = frozenset({*_ENTITY_COLUMNS, "meta", "annotated"})
+    holds = frozenset({*ENTITY_COLUMNS, "meta", "annotated"})
 
     def __init__(self, tally: Tally, every_loss: bool) -> None:
         super().__init__(tally)
@@ -60,7 +60,7 @@ class EntityRows:
 
     @property
     def schema(self) -> Schema:
-        schema = dict(_ENTITY_COLUMNS)
+        schema = dict(ENTITY_COLUMNS)
         for name in self.meta_keys:
             while name in schema:
                 name = f"meta_{name}"
