@@ -55,3 +55,21 @@ def test_broken_rules_exit_2_with_the_line(command, notes, tmp_path):
     result = command("context", notes, "--rules", tmp_path / "ward.rules")
     assert (result.code, result.out) == (2, "")
     assert "ward.rules, line 2: no colon" in result.err
+
+
+def test_an_output_among_the_inputs_is_neither_lost_nor_read(command, notes, save, tmp_path):
+    other, rules = save("other.jsonl", '{"id": 6, "text": null}\n'), save("ward.rules", "absent before: zilch")
+    for arguments, target in (([tmp_path], other), ([notes, "--rules", rules, "--to", "jsonl"], rules)):
+        before = target.read_bytes()
+        assert command("context", *arguments, "-o", target).code == 2
+        assert target.read_bytes() == before
+    other.write_bytes(b"")
+    assert command("context", tmp_path, "-o", other).code == 0
+    assert other.read_bytes().count(b"\n") == 1
+
+
+def test_its_own_earlier_output_is_not_read_as_notes(command, save, tmp_path):
+    tagged = NOTE | {"entities": [NOTE["entities"][0] | {"score": 0.9, "source": "model"}]}
+    save("notes.jsonl", json.dumps(tagged) + "\n")
+    for _ in range(2):
+        assert "Notes written: 1." in command("context", tmp_path, "-o", tmp_path / "out.jsonl").err

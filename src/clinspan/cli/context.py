@@ -1,13 +1,14 @@
 """`clinspan context`."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from clinspan.cli.console import progress, say
-from clinspan.cli.output import output_path
+from clinspan.cli.output import not_notes, output_path, refuse_to_overwrite
 from clinspan.cli.reading import ReadFlags
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanError, InputError
@@ -33,9 +34,13 @@ def context(
     from clinspan.formats.reading import read_notes
     from clinspan.formats.writing import open_writer
 
-    notes = read_notes(inputs, reading.options(), keep_entities=True)
-    assessor = Context(rules or ())
     target = output_path(output, to)
+    is_in_place = target is not None and target.resolve() in {Path(path).resolve() for path in inputs}
+    if target and not is_in_place:
+        refuse_to_overwrite(target, inputs, rules or ())
+    skipped = not_notes(None if is_in_place else target, inputs, rules or ())
+    notes = read_notes(inputs, replace(reading.options(), skipped=skipped), keep_entities=True)
+    assessor = Context(rules or ())
     failed: list[str | int] = []
     written = entities = replaced = 0
     annotated = False
@@ -50,7 +55,7 @@ def context(
         # Raised inside the block, so that an earlier output stays.
         if not annotated:
             raise InputError(f"{', '.join(inputs)}: found no annotated note. For plain notes, use `clinspan tag`.")
-        if failed and target and target.resolve() in {Path(path).resolve() for path in inputs}:
+        if failed and is_in_place:
             raise InputError(f"{target} is also the input, and would lose its failed notes. Write to another place.")
     say(f"Notes written: {written:,}. Entities assessed: {entities:,}.")
     if replaced:
