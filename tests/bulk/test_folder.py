@@ -242,3 +242,27 @@ def test_options_that_do_not_fit_the_output(tag, archive, flags, cause):
     result = tag(archive(1), *flags)
     assert (result.code, cause in result.err) == (2, True)
     assert list(Path().iterdir()) == [Path("notes.jsonl")]
+
+
+CONCEPTS = "concept_id\tconcept_name\tdomain_id\n7\tfever\tCondition\n"
+SYNONYMS = "concept_id\tconcept_synonym_name\n7\tpyrexia\n"
+STRINGS = "C1|ENG||||||||||MSH|||fever||N||\n"
+
+
+@pytest.mark.parametrize(
+    ("given", "files"),
+    [
+        ("v/subset.csv", {"subset.csv": CONCEPTS, "CONCEPT_SYNONYM.csv": SYNONYMS}),
+        ("v/subset.rrf", {"subset.rrf": STRINGS, "MRSTY.RRF": "C1|T047|\n"}),
+        ("v", {"MRCONSO.RRF": STRINGS, "MRSTY.RRF": "C1|T047|\n"}),
+    ],
+)
+def test_a_list_is_known_by_the_files_that_are_read_for_it(tag, archive, save, given, files):
+    archive(2)
+    paths = [save(f"v/{name}", content) for name, content in files.items()]
+    arguments = [*RUN, "out/", "--force", given, "--resume"]
+    assert tag(*arguments).code == 0
+    save("v/MRREL.RRF", "")
+    assert tag(*arguments).code == 0
+    paths[1].write_bytes(paths[1].read_bytes() + b"\n")
+    assert "the lists have changed" in tag(*arguments).err

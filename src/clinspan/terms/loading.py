@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from clinspan.errors import InputError
 from clinspan.formats.options import TermOptions
-from clinspan.terms.sources import TermRow, read_term_rows
+from clinspan.terms.sources import TermRow, read_term_rows, source_files
 from clinspan.terms.storage import COMPILED_SUFFIX, decode_terms
 from clinspan.terms.termlist import TermList, compile_terms
 
@@ -23,6 +23,11 @@ def load_terms(source: ListSource, options: TermOptions) -> TermList:
     else:
         return compile_terms(read_term_rows(path, options), path.name)
     return replace(terms, labels=[options.label_map.get(label, label) for label in terms.labels])
+
+
+def files_of_list(path: Path) -> list[Path]:
+    """Those that loading it may read."""
+    return [path] if path.suffix.lower() == COMPILED_SUFFIX else source_files(path)
 
 
 def _from_mapping(labels: Mapping[str, str]) -> TermList:

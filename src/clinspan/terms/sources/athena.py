@@ -12,6 +12,7 @@ from clinspan.formats.tables.table import Table, open_table
 from clinspan.terms.sources.row import TermRow
 from clinspan.terms.sources.siblings import find_in_folder
 
+SYNONYMS_FILE = "CONCEPT_SYNONYM.csv"
 DOMAIN_LABELS = {
     "Condition": "disease",
     "Drug": "drug",
@@ -43,7 +44,7 @@ def read_concepts(table: Table, path: Path, options: TermOptions) -> Iterator[Te
     vocabularies = {name.casefold() for name in options.vocabularies}
     # A domain that --map names keeps its name here, and is renamed with all other labels.
     domain_labels = DOMAIN_LABELS | {domain: domain for domain in options.label_map}
-    synonyms = find_in_folder(path.parent, "CONCEPT_SYNONYM.csv")
+    synonyms = find_in_folder(path.parent, SYNONYMS_FILE)
     labels: dict[str, str] = {}
     for line, (concept, name, domain, vocabulary, invalid_reason) in _cells(table, CONCEPT_COLUMNS):
         is_wanted = invalid_reason not in ("D", "U") and (not vocabularies or vocabulary.casefold() in vocabularies)

@@ -3,6 +3,7 @@
 import dataclasses
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from clinspan.errors import ClinspanWarning, InputError
@@ -10,14 +11,14 @@ from clinspan.formats.options import TermOptions
 from clinspan.formats.source import extension
 from clinspan.formats.tables.columns import MissingColumnError, plain_name
 from clinspan.formats.tables.table import KINDS
-from clinspan.terms.sources.athena import is_as_downloaded
+from clinspan.terms.sources.athena import SYNONYMS_FILE, is_as_downloaded
 from clinspan.terms.sources.drug_names import reduce_to_names
 from clinspan.terms.sources.obo import read_obo
 from clinspan.terms.sources.plain import has_table_header, read_plain_terms
 from clinspan.terms.sources.row import TermRow
 from clinspan.terms.sources.siblings import find_in_folder
 from clinspan.terms.sources.tabular import read_term_table
-from clinspan.terms.sources.umls import read_umls
+from clinspan.terms.sources.umls import TYPES_FILE, read_umls
 
 _UNREAD_SUFFIXES = {".xls", ".xlsb", ".ods", ".numbers", ".doc", ".docx", ".pdf", ".rtf", ".zip"}
 _UNREAD_SUFFIXES |= {".json", ".jsonl", ".xml", ".owl", ".html"}
@@ -49,6 +50,15 @@ def read_term_rows(path: Path, options: TermOptions = _DEFAULTS) -> Iterator[Ter
             "--umls-language leave some."
         )
     _warn_of_spellings(labels, path)
+
+
+def source_files(path: Path) -> list[Path]:
+    """A list's file, and the one beside it that a vocabulary's reader would open too, whatever the first is called."""
+    file = _list_file(path)
+    with suppress(PermissionError):  # A file may be readable in a folder that cannot be listed.
+        if companion := find_in_folder(file.parent, TYPES_FILE if extension(file) == ".rrf" else SYNONYMS_FILE):
+            return [file, companion]
+    return [file]
 
 
 def _warn_of_spellings(labels: set[str], path: Path) -> None:

@@ -9,6 +9,7 @@ from clinspan.formats.source import read_lines
 from clinspan.terms.sources.row import TermRow
 from clinspan.terms.sources.siblings import find_in_folder
 
+TYPES_FILE = "MRSTY.RRF"
 TYPE_LABELS = {
     **dict.fromkeys(["T005", "T007", "T019", "T020", "T037", "T046"], "problem"),
     **dict.fromkeys(["T047", "T048", "T049", "T184", "T190", "T191"], "problem"),
@@ -19,7 +20,7 @@ _CUI, _LANGUAGE, _SOURCE, _STRING, _SUPPRESS = 0, 1, 11, 14, 16
 
 
 def read_umls(path: Path, options: TermOptions) -> Iterator[TermRow]:
-    types = find_in_folder(path.parent, "MRSTY.RRF")
+    types = find_in_folder(path.parent, TYPES_FILE)
     if types is None and not (options.label or options.default_label):
         raise InputError(f"{path} has no MRSTY.RRF beside it to label its terms. Put it there, or give --label.")
     labels = _concept_labels(types, options) if types else None
@@ -42,7 +43,7 @@ def read_umls(path: Path, options: TermOptions) -> Iterator[TermRow]:
 def _concept_labels(path: Path, options: TermOptions) -> dict[str, tuple[str, ...]]:
     type_labels = TYPE_LABELS | dict(options.umls_types)
     labels: dict[str, tuple[str, ...]] = {}
-    for _, (concept, semantic_type, *_) in _records(path, "MRSTY.RRF", 2, options.encoding):
+    for _, (concept, semantic_type, *_) in _records(path, TYPES_FILE, 2, options.encoding):
         if (label := type_labels.get(semantic_type)) and label not in (earlier := labels.get(concept, ())):
             labels[concept] = (*earlier, label)
     return labels
