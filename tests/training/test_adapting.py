@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -35,3 +37,9 @@ def test_the_starters_take_the_default_recipe():
 def test_a_recipe_of_another_shape_is_refused(trained, tiny_corpus, tmp_path):
     with pytest.raises(InputError, match="Leave out --recipe"):
         clinspan.train(tiny_corpus, tmp_path / "model", init=trained, recipe="fast")
+
+
+@pytest.mark.parametrize("name", ["accurate", "dict-bdmm"])
+def test_a_start_that_cannot_be_continued_does_not_lend_its_recipe(tiny_model, name):
+    """That recipe would ask for an encoder or a list, only for the start to be refused afterwards."""
+    assert recipe_for(replace(load_model(tiny_model), recipe=load_recipe(name))) == load_recipe("fast")

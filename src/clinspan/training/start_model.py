@@ -23,9 +23,9 @@ def _shape(recipe: Recipe) -> object:
 
 
 def recipe_for(start: Model | None) -> Recipe:
-    """The default recipe, unless the start has another shape."""
+    """The default recipe, unless the start has another shape that can be continued."""
     default = load_recipe("fast")
-    return start.recipe if start and _shape(start.recipe) != _shape(default) else default
+    return start.recipe if start and _shape(start.recipe) not in (None, _shape(default)) else default
 
 
 def check_start(start: Model, recipe: Recipe) -> None:
