@@ -76,3 +76,8 @@ def test_an_entity_that_misquotes_its_note_is_not_written(tmp_path):
     with pytest.raises(clinspan.InputError, match="Note a: the entity at 3-7"):
         clinspan.write([note], tmp_path / "out.jsonl")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_unlabelled_note_that_is_no_text_is_named(tiny_corpus, tiny_model, tmp_path):
+    with pytest.raises(InputError, match="Note 1: it is of type float"):
+        clinspan.train(tiny_corpus, tmp_path / "model", teachers=tiny_model, unlabelled=["Gout.", float("nan")])

@@ -15,7 +15,7 @@ from clinspan.formats.reading import read_corpus, read_notes
 from clinspan.formats.writing import open_writer
 from clinspan.tagger.folder import load_model
 from clinspan.tagger.settings import TaggerSettings
-from clinspan.tagger.tagger import Tagger
+from clinspan.tagger.tagger import Tagger, as_document
 from clinspan.terms.loading import ListSource, load_terms
 from clinspan.text.batches import in_batches
 from clinspan.training.job import choose_recipe, train_and_save
@@ -87,7 +87,7 @@ def train(
     systems = _corpora(layers)
     material = Material(
         dev=() if dev is None else _labelled(dev),
-        unlabelled=[note if isinstance(note, Document) else Document(n, note) for n, note in enumerate(unlabelled)],
+        unlabelled=[_sound(as_document(note, position)) for position, note in enumerate(unlabelled)],
         vectors=Path(vectors) if vectors else None,
         layers=Layers(systems),
         partial=_corpora(partial),

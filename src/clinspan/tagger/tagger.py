@@ -63,7 +63,7 @@ class Tagger:
         return self._stream(notes)
 
     def _stream(self, notes: Iterable[str | Document]) -> Iterator[Document]:
-        for batch in in_batches(_as_document(note, position) for position, note in enumerate(notes)):
+        for batch in in_batches(as_document(note, position) for position, note in enumerate(notes)):
             for result in tag_batch(self, batch):
                 if isinstance(result, FailedNote):
                     raise InputError(f"Note {result.id}: {result.cause}")
@@ -106,7 +106,7 @@ def tag_batch(tagger: Tagger, notes: Sequence[Document | FailedNote]) -> list[Do
     return results
 
 
-def _as_document(note: object, position: int) -> Document | FailedNote:
+def as_document(note: object, position: int) -> Document | FailedNote:
     if isinstance(note, FailedNote):
         return note
     name, text = (note.id, note.text) if isinstance(note, Document) else (position, note)
