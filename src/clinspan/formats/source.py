@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TextIO
 
-from clinspan.document import MAX_NOTE_CHARACTERS
+from clinspan.document import MAX_NOTE_CHARACTERS, Document, FailedNote
 from clinspan.errors import InputError
 from clinspan.formats.options import ReadOptions
 from clinspan.formats.tally import Tally
@@ -46,6 +46,14 @@ def check_length(text: str, place: str) -> None:
         raise InputError(
             f"{place}: the note is longer than the limit of {MAX_NOTE_CHARACTERS:,} characters. Split it into notes."
         )
+
+
+def within_limit(note: Document, place: str) -> Document | FailedNote:
+    try:
+        check_length(note.text, place)
+    except InputError as error:
+        return FailedNote(note.id, str(error))
+    return note
 
 
 @dataclass

@@ -38,3 +38,13 @@ def test_a_lost_row_is_pointed_out(read_csv):
 def test_joining_needs_ids(read_csv):
     with pytest.raises(InputError, match="--id-column"):
         read_csv("line,text\n1,a\n", line_column="line")
+
+
+@pytest.mark.parametrize(
+    ("rows", "options"), [("1,1,abcdefghi\n", {}), ("1,1,abc \n1,2,defgh\n", {"line_column": "line"})]
+)
+def test_a_note_past_the_limit_fails_alone_whether_whole_or_joined(read_csv, monkeypatch, rows, options):
+    monkeypatch.setattr("clinspan.formats.source.MAX_NOTE_CHARACTERS", 8)
+    long, short = read_csv(f"id,line,text\n{rows}2,1,abcdefgh\n", **options)
+    assert (long.id, short.text) == ("1", "abcdefgh")
+    assert "longer than the limit of 8 characters" in long.cause

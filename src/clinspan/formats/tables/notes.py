@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanWarning, InputError
-from clinspan.formats.source import Source
+from clinspan.formats.source import Source, within_limit
 from clinspan.formats.tables.cells import ROUNDED_BY_EXCEL
 from clinspan.formats.tables.columns import Column, Row, plain_name
 from clinspan.formats.tables.split_notes import join_parts
@@ -89,7 +89,7 @@ def _row_notes(table: Table, stem: str, layout: _Layout) -> Iterator[tuple[Docum
             yield FailedNote(note_id, f"{table.place(row)}: {cause}"), row
         else:
             meta = {name: row.cell(position) for name, position in layout.kept.items()}
-            yield Document(note_id, text, meta=meta, annotated=False), row
+            yield within_limit(Document(note_id, text, meta=meta, annotated=False), table.place(row)), row
 
 
 def _warn_of_wrong_columns(

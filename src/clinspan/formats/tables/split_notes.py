@@ -12,6 +12,7 @@ import msgspec
 
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanError, ClinspanWarning
+from clinspan.formats.source import within_limit
 
 _WHOLE_NUMBER = re.compile(r"\s*(\d{1,15})(?:[.,]0+)?\s*")
 _NARROWEST_FIELD = 200  # One cut at a smaller width is no sign of a fixed-width field.
@@ -79,4 +80,5 @@ def _joined(parts: list[_Part], fixed_width: bool, place: str) -> Document | Fai
         # A full field may end inside a word. Any other cut must keep two words apart.
         is_seamless = fixed_width or before.text[-1:].isspace() or after.text[:1].isspace()
         pieces += [after.text] if is_seamless else ["\n", after.text]
-    return Document(first.id, "".join(pieces), meta=msgspec.json.decode(first.meta), annotated=False)
+    note = Document(first.id, "".join(pieces), meta=msgspec.json.decode(first.meta), annotated=False)
+    return within_limit(note, place)
