@@ -59,12 +59,12 @@ def test_what_tag_wrote_scores_as_the_model_does(command, strict, tiny_corpus, t
     assert strict(tiny_corpus, "--predictions", tmp_path / name) == strict(tiny_corpus, "-m", tiny_model)
 
 
-@pytest.mark.parametrize("flags", [[], ["--no-text"]])
-def test_the_golds_encoding_and_keys_are_not_those_of_tags_output(command, strict, save, tiny_model, tmp_path, flags):
+@pytest.mark.parametrize(("output", "flags"), [("p.jsonl", []), ("p.jsonl", ["--no-text"]), ("parts/", [])])
+def test_the_golds_encoding_and_keys_are_not_those_of_tags_output(command, strict, save, tiny_model, output, flags):
     gold = save("gold.jsonl", jsonl(*GOLD).replace('"text"', '"body"').replace('"id"', '"key"').encode("gb18030"))
     reading = [gold, "--encoding", "gb18030", "--text-column", "body", "--id-column", "key"]
-    command("tag", *reading, "-m", tiny_model, "-o", tmp_path / "p.jsonl", *flags)
-    assert strict(*reading, "--predictions", tmp_path / "p.jsonl") == (3, 3, 3)
+    command("tag", *reading, "-m", tiny_model, "-o", f"{gold.parent}/{output}", *flags)
+    assert strict(*reading, "--predictions", gold.parent / output) == (3, 3, 3)
 
 
 def test_predictions_with_no_text_and_no_entities(strict, gold, save):
