@@ -25,6 +25,10 @@ _HEAD_CHARACTERS = 1 << 16
 _UNDECODED = re.compile("[\0\ud800-\udfff]")
 
 
+class EncodingError(InputError):
+    pass
+
+
 def extension(path: Path) -> str:
     """The lower-cased extension under any `.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
@@ -117,14 +121,14 @@ class Source:
         if fault := _UNDECODED.search(text):
             place = self.at(first_line + text.count("\n", 0, fault.start()))
             if "\0" in text:
-                raise InputError(
+                raise EncodingError(
                     f"{place}: found NUL bytes, so this is binary data or UTF-16. "
                     "If it was saved as Unicode on Windows, pass --encoding utf-16."
                 )
             raise self._wrong_encoding(place)
 
-    def _wrong_encoding(self, place: str) -> InputError:
-        return InputError(
+    def _wrong_encoding(self, place: str) -> EncodingError:
+        return EncodingError(
             f"{place}: the bytes are not valid {self.options.encoding}. "
             "Name the file's encoding with --encoding, such as gb18030, cp1252 or utf-16."
         )

@@ -77,3 +77,17 @@ def test_damaged_lists_end_in_terms_or_an_error_naming_the_file(read, name, cont
                 assert all(term for term, _, _ in read(name, bytes(damaged), label="x", drug_names=True))
         except InputError as error:
             assert name in str(error)
+
+
+@pytest.mark.parametrize("products", ["Aspirin 81 mg\nWarfarin 5mg tab\nHeparin", "阿司匹林肠溶片\n硝苯地平片\n肝素"])
+def test_a_list_of_products_points_to_drug_names(read, products):
+    with pytest.warns(ClinspanWarning, match="--drug-names"):
+        read("formulary.txt", products, label="drug")
+    with warnings.catch_warnings(action="error"):
+        assert len(read("formulary.txt", products, label="drug", drug_names=True)) == 3
+        assert len(read("names.txt", "aspirin\nwarfarin\n5% dextrose", label="drug")) == 3
+
+
+def test_a_list_in_another_encoding_than_the_notes_points_to_terms_build(read):
+    with pytest.raises(InputError, match=r"--encoding.*terms build"):
+        read("formulary.csv", "名称\n阿司匹林\n".encode("gbk"), label="drug")

@@ -35,7 +35,8 @@ _STRENGTH = re.compile(
     rf"(?:\s?[/:]\s?{_NUMBER}?\s?(?:{_UNITS}|dose|actuation|spray)(?![a-z]))*",
     re.IGNORECASE,
 )
-_BRACKETED = re.compile(r"[(\[]([^()\[\]]*)[)\]]")
+_BRACKETED = re.compile(r"[(\[【]([^()\[\]【】]*)[)\]】]")
+_MARKS = "*#†‡•※★☆▲△▼▽◆◇■□●○◎ "  # A formulary flags its restricted or reimbursed products with these.
 _LEADING_FORM = re.compile(r"^(?:tab|cap|inj)\.?\s+", re.IGNORECASE)
 _HAN = re.compile(r"[\u4e00-\u9fff]")
 _CHINESE_FORM = re.compile(
@@ -46,14 +47,20 @@ _CHINESE_ACID = re.compile(
     r"^(?:盐酸|硫酸氢?|磷酸|醋酸|马来酸|富马酸|酒石酸|琥珀酸|苯磺酸|甲磺酸|枸橼酸|氢溴酸)(?=.{3})"
 )
 _CHINESE_METAL = re.compile(r"(?<=.{3})(?<![化酸氢])[钠钾钙镁]$")
+# A maker, a coating, a pack or a class of payment.
+_CHINESE_REMARK = re.compile(r"(?:制药|药业|公司|厂|衣|装|袋|瓶|型|用|类|品种|药物|集采|国采|医保)$")
 _LONGEST_PRODUCT = 300
+
+
+def looks_like_product(term: str) -> bool:
+    return len(term) <= _LONGEST_PRODUCT and bool(_STRENGTH.search(term) or _CHINESE_FORM.search(term))
 
 
 def reduce_to_names(product: str) -> list[str]:
     """The name without strength, form or salt, then any brand in brackets. What has no name is returned as it is."""
     if len(product) > _LONGEST_PRODUCT:
         return [product]
-    text = unicodedata.normalize("NFKC", product)
+    text = unicodedata.normalize("NFKC", product).strip(_MARKS)
     # A bracket inside a word is chemistry: (S)-ketamine.
     asides = [aside for aside in _BRACKETED.finditer(text) if _stands_apart(aside)]
     for aside in reversed(asides):
@@ -70,9 +77,10 @@ def _stands_apart(aside: re.Match[str]) -> bool:
 
 
 def _is_brand(name: str) -> bool:
-    """A remark such as "(human)" is in lower case."""
-    is_named = (len(name) >= 3 and bool(_HAN.match(name))) or (len(name) >= 4 and name[0].isupper())
-    return is_named and name.casefold() not in _SALTS
+    """A remark such as "(human)" is in lower case. Two Chinese characters are as often a remark, such as 自费."""
+    if _HAN.match(name):
+        return len(name) >= 3 and not _CHINESE_REMARK.search(name)
+    return len(name) >= 4 and name[0].isupper() and name.casefold() not in _SALTS
 
 
 def _name(text: str) -> str:

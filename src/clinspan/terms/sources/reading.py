@@ -8,11 +8,11 @@ from pathlib import Path
 
 from clinspan.errors import ClinspanWarning, InputError
 from clinspan.formats.options import TermOptions
-from clinspan.formats.source import extension
+from clinspan.formats.source import EncodingError, extension
 from clinspan.formats.tables.columns import MissingColumnError, plain_name
 from clinspan.formats.tables.table import KINDS
 from clinspan.terms.sources.athena import SYNONYMS_FILE, is_as_downloaded
-from clinspan.terms.sources.drug_names import reduce_to_names
+from clinspan.terms.sources.drug_names import looks_like_product, reduce_to_names
 from clinspan.terms.sources.obo import read_obo
 from clinspan.terms.sources.plain import has_table_header, read_plain_terms
 from clinspan.terms.sources.row import TermRow
@@ -25,12 +25,13 @@ _UNREAD_SUFFIXES |= {".json", ".jsonl", ".xml", ".owl", ".html"}
 # "Joint capsule" is no drug product.
 _NOT_DRUGS = {"disease", "symptom", "problem", "procedure", "test", "body"}
 _DEFAULTS = TermOptions()
+_SAMPLED_DRUGS = 200
 
 
 def read_term_rows(path: Path, options: TermOptions = _DEFAULTS) -> Iterator[TermRow]:
     """Stream a list's entries, synonyms included, with `options.label_map` applied."""
-    row, labels = None, set[str]()
-    for row in _source_rows(_list_file(path), options):
+    row, labels, are_products = None, set[str](), list[bool]()
+    for row in _decoded_rows(_list_file(path), options):
         label = row.label or options.label or options.default_label
         if not label:
             raise InputError(
@@ -43,6 +44,8 @@ def read_term_rows(path: Path, options: TermOptions = _DEFAULTS) -> Iterator[Ter
         if options.drug_names and label.casefold() not in _NOT_DRUGS:
             yield from (row._replace(term=name, label=label) for name in reduce_to_names(row.term))
         else:
+            if len(are_products) < _SAMPLED_DRUGS and label.casefold() not in _NOT_DRUGS:
+                are_products.append(looks_like_product(row.term))
             yield row if label == row.label else row._replace(label=label)
     if row is None:
         raise InputError(
@@ -50,6 +53,9 @@ def read_term_rows(path: Path, options: TermOptions = _DEFAULTS) -> Iterator[Ter
             "--umls-language leave some."
         )
     _warn_of_spellings(labels, path)
+    if 2 * sum(are_products) > len(are_products) > 2:
+        message = f"{path} lists products, with strengths or forms that notes seldom repeat. Give --drug-names."
+        warnings.warn(message, ClinspanWarning, stacklevel=2)
 
 
 def source_files(path: Path) -> list[Path]:
@@ -78,6 +84,13 @@ def _list_file(path: Path) -> Path:
     if not path.is_file():
         raise InputError(f"There is no file {path}. Check the path of the term list.")
     return path
+
+
+def _decoded_rows(path: Path, options: TermOptions) -> Iterator[TermRow]:
+    try:
+        yield from _source_rows(path, options)
+    except EncodingError as error:
+        raise InputError(f"{error} If the notes have another, compile the list with `clinspan terms build`.") from None
 
 
 def _source_rows(path: Path, options: TermOptions) -> Iterator[TermRow]:
