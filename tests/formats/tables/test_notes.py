@@ -184,3 +184,8 @@ def test_damaged_files_end_in_notes_or_an_error_naming_the_file(read_csv, line_c
                 read_csv(bytes(content), line_column=line_column)
         except InputError as error:
             assert "notes.csv" in str(error)
+
+
+def test_a_text_column_of_numbers_gets_a_warning(read_csv):
+    with pytest.warns(ClinspanWarning, match="or a number. Check --text-column"):
+        assert pairs(read_csv("id,note,dictation\na,1001,Fever.\n")) == [["a", "1001"]]

@@ -17,8 +17,10 @@ from clinspan.formats.tables.table import Table, open_table
 TEXT_NAMES = (
     ("text", "note text", "report text", "document text", "文本", "病历文本"),
     ("note", "notes", "clinical note", "report", "content", "narrative", "病历", "病历内容", "内容", "正文"),
+    ("progress note", "discharge summary", "病程记录", "入院记录", "出院小结", "记录内容"),
 )
 ID_NAMES = (("note id", "document id", "doc id", "report id", "文书编号"), ("id", "编号"), ("row id",))
+_LETTER = re.compile(r"[^\W\d_]")
 _ENTITY_NAMES = {"start", "end", "text", "label"}
 
 
@@ -103,10 +105,12 @@ def _warn_of_wrong_columns(
                 f"{table.place(row)} has the same id as the row above. If notes are split over numbered rows, join "
                 "them with --line-column. Otherwise choose another --id-column."
             )
-        previous_id, has_text = note.id, has_text or isinstance(note, FailedNote) or bool(note.text)
+        previous_id, has_text = note.id, has_text or isinstance(note, FailedNote) or bool(_LETTER.search(note.text))
         yield note
     if previous_id is not None and not has_text:
-        _warn(f"{table.header.place}: every note is empty. Check --text-column, and save formulas as values.")
+        _warn(
+            f"{table.header.place}: every note is empty or a number. Check --text-column, and save formulas as values."
+        )
 
 
 def _warn(message: str) -> None:
