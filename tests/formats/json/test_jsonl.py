@@ -73,3 +73,11 @@ def test_the_keys_that_are_always_written(write, tmp_path, include_text):
     if not include_text:
         expected = expected.replace('"text":"",', "").replace('"text":"咳",', "")
     assert (tmp_path / "a.jsonl").read_bytes().decode() == expected
+
+
+def test_a_text_column_meant_for_another_input_leaves_a_labelled_corpus_alone(save):
+    path = save("a.jsonl", '{"id": 1, "text": "Fever.", "entities": [{"start": 0, "end": 5, "label": "symptom"}]}')
+    options = ReadOptions(text_column="dictation")
+    assert read_corpus([path], options) == read_corpus([path])
+    with pytest.raises(InputError, match='no "dictation"'):
+        read_notes([path], options)

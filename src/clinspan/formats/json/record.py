@@ -61,7 +61,10 @@ class Record:
         self.take_id()
 
     def take_text(self, key: str = "text") -> str:
-        key = self.source.options.text_column or key
+        chosen = self.source.options.text_column
+        # Beside a labelled corpus, the flag may be meant for a table of unlabelled notes.
+        if chosen and (chosen in self.fields or key not in self.fields or not self.source.keep_entities):
+            key = chosen
         if key not in self.fields:
             raise InputError(
                 f'{self.place}: there is no "{key}". Add it, or give --text-column one of: {self._keys()}.'
