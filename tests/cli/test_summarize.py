@@ -258,3 +258,10 @@ def test_a_kept_column_is_not_taken_for_an_entitys_own(command, tiny_model, rows
     for spelled in (str, str.lower):
         (row,) = rows(tagged, "--patient-column", spelled(patient), "--date-column", spelled(day))
         assert (row["patient"], row["notes"], row["last_date"]) == ("P7", 2, "2024-04-26")
+
+
+def test_a_row_of_totals_under_the_notes_is_no_failure(rows, tag, tmp_path):
+    notes = tmp_path / "notes.csv"
+    table = (COHORT / "notes.csv").read_text(encoding="utf-8")
+    notes.write_text(table + "Total: 10" + "," * table.split("\n")[0].count(",") + "\n", encoding="utf-8")
+    assert rows(tag(notes=notes, output="with-totals.jsonl"), *QUESTION) == rows(tag(), *QUESTION)

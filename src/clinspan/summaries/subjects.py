@@ -45,6 +45,8 @@ class Subjects:
                 yield note
             elif subject := self._subject(note):
                 yield Record(subject, self._day(note, tally), note.entities)
+            elif not note.entities:  # Such as the row of totals under an export.
+                tally.add("Notes with no patient and no entities, left out", f"note {note.id}")
             else:
                 yield FailedNote(note.id, f'it has no "{self.patient_column or "id"}", so it is nobody\'s. Fill it in.')
 
