@@ -81,3 +81,12 @@ def test_an_entity_that_misquotes_its_note_is_not_written(tmp_path):
 def test_an_unlabelled_note_that_is_no_text_is_named(tiny_corpus, tiny_model, tmp_path):
     with pytest.raises(InputError, match="Note 1: it is of type float"):
         clinspan.train(tiny_corpus, tmp_path / "model", teachers=tiny_model, unlabelled=["Gout.", float("nan")])
+
+
+def test_a_brat_folder_takes_new_notes_and_keeps_its_own(tmp_path):
+    clinspan.write([Document("a", "old")], tmp_path, format="brat")
+    clinspan.write([Document("b", "more")], tmp_path, format="brat")
+    with pytest.raises(InputError, match="is already there"):
+        clinspan.write([Document("a", "new")], tmp_path, format="brat")
+    clinspan.write([Document("a", "new")], tmp_path, format="brat", overwrite=True)
+    assert [note.text for note in clinspan.read(tmp_path)] == ["new", "more"]

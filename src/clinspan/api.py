@@ -132,9 +132,14 @@ def read(
     return map(_sound, read_notes([source], options, keep_entities=True))
 
 
-def write(documents: Iterable[Document], output: str | Path, *, format: str | None = None) -> None:
-    """Write in the format of the output's extension. An existing file is replaced only once all is written."""
-    with open_writer(Path(output), format) as writer:
+def write(
+    documents: Iterable[Document], output: str | Path, *, format: str | None = None, overwrite: bool = False
+) -> None:
+    """Write in the format of the output's extension. An existing file is replaced only once all is written.
+
+    Files in a brat or i2b2 folder may hold corrections, and are replaced only with `overwrite`.
+    """
+    with open_writer(Path(output), format, overwrite=overwrite) as writer:
         for batch in in_batches(documents):
             writer.write([_checked(_sound(note)) for note in batch])
 

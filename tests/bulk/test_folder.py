@@ -228,7 +228,7 @@ def test_a_folder_in_use_is_refused(tag, archive, flag):
     ("flags", "cause"),
     [
         (["-o", "out.jsonl", "--resume"], "Write to one"),
-        (["-o", "out.db", "--overwrite"], "are for a folder"),
+        (["-o", "out.db", "--overwrite"], "is for a folder"),
         (["-o", "out/", "--resume", "--overwrite"], "Leave one of them out"),
         (["-o", "out.csv", "--table", "t"], "Give its database with -o"),
         (["-o", "out.csv", "--first-id", 5], "Add --to omop"),

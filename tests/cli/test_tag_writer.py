@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_a_page_can_go_to_a_pipe(command, save, tiny_model):
     result = command("tag", save("a.txt", "Gave heparin."), "-m", tiny_model, "--to", "html")
     assert result.out.startswith("<!doctype html>")
@@ -16,3 +19,19 @@ def test_the_command_too_says_what_the_page_leaves_out(command, save, tiny_model
     result = command("tag", notes, "-m", tiny_model, "-o", tmp_path / "notes.html")
     assert result.code == 0
     assert "first 1,000 of 1,001 notes" in result.err
+
+
+@pytest.mark.parametrize("name", ["tag", "convert", "context"])
+@pytest.mark.parametrize(("to", "suffix"), [("brat", ".ann"), ("i2b2", ".con")])
+def test_corrections_are_replaced_only_on_request(command, tiny_model, tiny_corpus, tmp_path, name, to, suffix):
+    arguments = [name, tiny_corpus, "--to", to, "-o", tmp_path, *(["-m", tiny_model] if name == "tag" else [])]
+    assert command(*arguments).code == 0
+    corrected, removed = max(tmp_path.glob(f"*{suffix}")), min(tmp_path.glob(f"*{suffix}"))
+    corrected.write_bytes(b"mine")
+    removed.unlink(), removed.with_suffix(".txt").unlink()
+    before = sorted(tmp_path.iterdir())
+    result = command(*arguments)
+    assert (result.code, corrected.read_bytes(), sorted(tmp_path.iterdir())) == (2, b"mine", before)
+    assert "--overwrite" in result.err
+    assert command(*arguments, "--overwrite").code == 0
+    assert corrected.read_bytes() != b"mine"

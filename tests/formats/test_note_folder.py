@@ -30,7 +30,7 @@ def test_any_id_stays_inside_the_folder_and_no_note_is_lost(write, tmp_path):
 
 def test_other_files_stay_and_replaced_ones_are_counted(save, write, tmp_path):
     mine, settings, replaced = save("ward/mine.txt", "mine"), save("annotation.conf", "mine"), save("ward/a.txt", "old")
-    assert "already in the folder, replaced: 1" in write(tmp_path, [Document("ward/a", "new")], "brat")
+    assert "already in the folder, replaced: 1" in write(tmp_path, [Document("ward/a", "new")], "brat", overwrite=True)
     assert [path.read_bytes() for path in (mine, settings, replaced)] == [b"mine", b"mine", b"new"]
 
 

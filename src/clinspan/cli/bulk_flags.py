@@ -15,7 +15,9 @@ def _option(flag: str, metavar: str | None, description: str, min: int | None = 
 @dataclass(frozen=True)
 class BulkFlags:
     resume: Annotated[bool, _option("--resume", None, "Go on with the run in -o DIR/, or start it.")] = False
-    overwrite: Annotated[bool, _option("--overwrite", None, "Replace the run in -o DIR/.")] = False
+    overwrite: Annotated[
+        bool, _option("--overwrite", None, "Replace the run, or the brat or i2b2 files, in -o DIR/.")
+    ] = False
     part_notes: Annotated[
         int | None, _option("--part-notes", "N", "Notes in each file of -o DIR/, 10,000 by default.", min=1)
     ] = None

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import progress, say
-from clinspan.cli.output import not_notes, output_path, refuse_to_overwrite
+from clinspan.cli.output import Overwrite, not_notes, output_path, refuse_to_overwrite
 from clinspan.cli.reading import ReadFlags
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanError, InputError
@@ -28,6 +28,7 @@ def context(
     rules: Annotated[
         list[Path] | None, typer.Option("--rules", metavar="FILE", help="More context rules. Repeatable.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Add assertion, experiencer, time and section to the entities that notes already have."""
     from clinspan.context import Context
@@ -44,7 +45,10 @@ def context(
     failed: list[str | int] = []
     written = entities = replaced = 0
     annotated = False
-    with open_writer(target, to) as writer, progress("Reading context", "notes") as report:
+    with (
+        open_writer(target, to, overwrite=overwrite or is_in_place) as writer,
+        progress("Reading context", "notes") as report,
+    ):
         for batch in in_batches(_sound(notes, failed)):
             replaced += sum(entity.assertion is not None for note in batch for entity in note.entities)
             assessor.annotate(batch)

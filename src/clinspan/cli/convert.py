@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import progress, say
-from clinspan.cli.output import not_notes, output_path, refuse_to_overwrite
+from clinspan.cli.output import Overwrite, not_notes, output_path, refuse_to_overwrite
 from clinspan.cli.reading import ReadFlags
 from clinspan.document import FailedNote
 from clinspan.errors import ClinspanError, InputError
@@ -22,6 +22,7 @@ def convert(
     to: Annotated[
         str | None, typer.Option(metavar="FORMAT", help=f"If not that of OUT's extension: {', '.join(WRITABLE)}.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Write notes and their annotations in another format, and say what that format cannot hold."""
     from clinspan.formats.reading import read_notes
@@ -32,7 +33,10 @@ def convert(
         refuse_to_overwrite(target, inputs, ())
     notes = read_notes(inputs, replace(options, skipped=not_notes(target, inputs, ())), keep_entities=True)
     written = entities = failed = 0
-    with open_writer(target, to, every_loss=True) as writer, progress("Converting", "notes") as report:
+    with (
+        open_writer(target, to, every_loss=True, overwrite=overwrite) as writer,
+        progress("Converting", "notes") as report,
+    ):
         for note in notes:
             if isinstance(note, FailedNote):
                 failed += 1

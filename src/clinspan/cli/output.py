@@ -6,12 +6,16 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Annotated, TextIO
+
+import typer
 
 from clinspan.errors import InputError
 from clinspan.formats.catalogue import TABLES
 from clinspan.formats.database.address import is_url
 from clinspan.formats.run_manifest import FAILURES, MANIFEST, PART_NAME
+
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace brat or i2b2 files that are in OUT.")]
 
 
 def output_path(output: str | None, to: str | None) -> Path | None:

@@ -8,7 +8,7 @@ from typing import Literal
 from clinspan.cli.bulk_flags import BulkFlags
 from clinspan.cli.output import names_folder, output_path
 from clinspan.errors import InputError
-from clinspan.formats.catalogue import WRITABLE, checked_name, format_of_extension
+from clinspan.formats.catalogue import NOTE_FOLDERS, WRITABLE, checked_name, format_of_extension
 from clinspan.formats.database.address import is_database, is_url
 
 # What workers can encode in pieces. Other formats go through their ordinary writers.
@@ -26,13 +26,17 @@ class TagOutput:
 
 
 def choose_output(output: str | None, to: str | None, flags: BulkFlags) -> TagOutput:
-    chosen = _choose(None if output == "-" else output, to and checked_name(to, "--to", _FORMATS))
+    to = to and checked_name(to, "--to", _FORMATS)
+    chosen = _choose(None if output == "-" else output, to)
     misfits = {
         "--resume goes on with a folder of parts or a table. Write to one, as in -o out/.": (
             flags.resume and chosen.kind == "file"
         ),
-        "--overwrite and --part-notes are for a folder of parts. Write to one, as in -o out/.": (
-            (flags.overwrite or flags.part_notes) and chosen.kind != "folder"
+        "--overwrite is for a folder of parts, or of brat or i2b2 files. Leave it out.": (
+            flags.overwrite and chosen.kind != "folder" and to not in NOTE_FOLDERS
+        ),
+        "--part-notes is for a folder of parts. Write to one, as in -o out/.": (
+            flags.part_notes and chosen.kind != "folder"
         ),
         "--resume keeps what is done, and --overwrite removes it. Leave one of them out.": (
             flags.resume and flags.overwrite

@@ -69,7 +69,10 @@ class TagRun:
             append = stack.enter_context(layout.open(file, self.flags.first_id or 1))
         else:
             layout, notes = WholeNotes(), source.notes
-            write = stack.enter_context(open_tag_writer(target, self.to, not self.include_text, lambda: counts.failed))
+            writer = open_tag_writer(
+                target, self.to, not self.include_text, lambda: counts.failed, overwrite=self.flags.overwrite
+            )
+            write = stack.enter_context(writer)
             append = lambda piece: write(unpack(piece))  # noqa: E731
         counts = self._watch(_written(crew.tag(in_chunks(notes), layout), append), tally)
         if counts.failed and not counts.tagged:  # Raised while the file is open, so that an earlier one stays.

@@ -14,6 +14,7 @@ class Format(NamedTuple):
 
 
 TABLES = ("csv", "tsv", "xlsx", "parquet")
+NOTE_FOLDERS = ("brat", "i2b2")  # Written as a folder, with files for each note.
 _JSON = (".jsonl", ".ndjson", ".json")
 FORMATS = {
     "text": Format((".txt", ".text"), "plain"),

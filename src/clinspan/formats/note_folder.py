@@ -23,13 +23,19 @@ _MAX_NAME_BYTES, _MAX_DEPTH = 120, 6
 
 
 class NoteFolder:
-    def __init__(self, draft: Path, renderer: FolderRenderer) -> None:
-        self._draft, self._renderer = draft, renderer
+    def __init__(self, draft: Path, renderer: FolderRenderer, protected: Path | None) -> None:
+        """No file in `protected` may be replaced."""
+        self._draft, self._renderer, self._protected = draft, renderer, protected
         self._uses: dict[str, int] = {}
 
     def add(self, document: Document) -> None:
         name = self._free_name(document)
         for suffix, content in self._renderer.render(document).items():
+            if self._protected and (place := self._protected / (name + suffix)).is_file():
+                raise InputError(
+                    f"{place} is already there, and the folder may hold corrections. Nothing was written. "
+                    "Choose another folder, or give --overwrite to replace the files of these notes."
+                )
             if "\0" in content:
                 self._renderer.cannot_hold("NUL characters; files in which they became spaces", document)
             path = self._draft / (name + suffix)
@@ -51,7 +57,7 @@ class NoteFolder:
 
 
 @contextmanager
-def filling_folder(target: Path, renderer: FolderRenderer, tally: Tally) -> Iterator[NoteFolder]:
+def filling_folder(target: Path, renderer: FolderRenderer, tally: Tally, overwrite: bool) -> Iterator[NoteFolder]:
     """The files move into `target` if the block ends without an error. Its other files stay."""
     if target.exists() and not target.is_dir():
         raise InputError(f"{target} is a file, and {renderer.title} needs a folder. Choose another name.")
@@ -64,7 +70,7 @@ def filling_folder(target: Path, renderer: FolderRenderer, tally: Tally) -> Iter
     try:
         draft = scratch / "notes"
         draft.mkdir()
-        yield NoteFolder(draft, renderer)
+        yield NoteFolder(draft, renderer, None if overwrite else target)
         for name, content in renderer.settings().items():
             if not (target / name).exists():
                 (draft / name).write_bytes(content.encode())
