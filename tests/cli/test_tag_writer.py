@@ -35,3 +35,13 @@ def test_corrections_are_replaced_only_on_request(command, tiny_model, tiny_corp
     assert "--overwrite" in result.err
     assert command(*arguments, "--overwrite").code == 0
     assert corrected.read_bytes() != b"mine"
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_brat_offers_the_labels_that_were_not_found(command, save, tiny_model, tmp_path, workers):
+    lists = ["--force", save("more.csv", "term,label\nstent,medical device\n"), "--map", "problem=finding"]
+    output = ["--to", "brat", "-o", tmp_path / "out", "--workers", workers]
+    assert command("tag", save("a.txt", "."), "-m", tiny_model, *lists, *output).code == 0
+    configuration = (tmp_path / "out/annotation.conf").read_text(encoding="utf-8")
+    assert configuration.startswith("[entities]\ndrug\nfinding\nmedical_device\n[relations]")
+    assert "experiencer\tArg:<ENTITY>, Value:family|other|patient\n" in configuration

@@ -68,11 +68,11 @@ def test_annotations_with_no_text_are_refused(save, tmp_path):
         read_corpus([tmp_path])
 
 
-def test_the_configuration_declares_what_was_written(write, tmp_path):
+def test_the_configuration_offers_what_was_written_and_every_assertion(write, tmp_path):
     write(tmp_path, [Document("a", "cough", [Entity(0, 5, "cough", "Sign", assertion="absent")])], "brat")
     configuration = (tmp_path / "annotation.conf").read_text(encoding="utf-8")
     assert "[entities]\nSign\n" in configuration
-    assert "assertion\tArg:<ENTITY>, Value:absent\n" in configuration
+    assert "assertion\tArg:<ENTITY>, Value:absent|hypothetical|possible|present\n" in configuration
 
 
 @pytest.mark.parametrize(

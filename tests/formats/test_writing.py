@@ -39,7 +39,7 @@ def test_an_unusable_target_is_refused(write, tmp_path, target, name, options, m
 @pytest.mark.parametrize(("target", "name"), [("a.txt", "jsonl"), ("a.txt", "bioc"), (".", "brat"), ("new", "i2b2")])
 def test_an_interrupted_run_leaves_what_was_there(save, tmp_path, target, name):
     old = save("a.txt", "old")
-    with pytest.raises(KeyboardInterrupt), open_writer(tmp_path / target, name) as writer:
+    with pytest.raises(KeyboardInterrupt), open_writer(tmp_path / target, name, overwrite=True) as writer:
         writer.write([NOTE])
         raise KeyboardInterrupt
     assert (list(tmp_path.iterdir()), old.read_bytes()) == ([old], b"old")

@@ -25,6 +25,9 @@ class Crew(Protocol):
     @property
     def setup(self) -> Setup: ...
 
+    @property
+    def labels(self) -> list[str]: ...
+
     def tag(self, chunks: Iterable[Chunk], layout: Layout) -> Iterator[tuple[Chunk, Outcome]]:
         """An outcome's failures include those of its chunk."""
 
@@ -48,6 +51,10 @@ class _InProcess:
     @property
     def setup(self) -> Setup:
         return self._job.setup
+
+    @property
+    def labels(self) -> list[str]:
+        return self._job.labels
 
     def tag(self, chunks: Iterable[Chunk], layout: Layout) -> Iterator[tuple[Chunk, Outcome]]:
         for chunk in chunks:
@@ -76,6 +83,11 @@ class _Processes:
     def setup(self) -> Setup:
         self._setup = self._setup or self._workers[0].ready()
         return self._setup
+
+    @property
+    def labels(self) -> list[str]:
+        self._workers[0].ready()
+        return self._workers[0].labels
 
     def tag(self, chunks: Iterable[Chunk], layout: Layout) -> Iterator[tuple[Chunk, Outcome]]:
         setup = self.setup

@@ -15,6 +15,7 @@ from clinspan.text.batches import in_batches
 class Job:
     def __init__(self, settings: TaggerSettings) -> None:
         self._settings, self._tagger = settings, settings.build()
+        self.labels = self._tagger.labels
 
     @cached_property
     def setup(self) -> Setup:

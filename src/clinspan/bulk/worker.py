@@ -43,6 +43,7 @@ class Worker:
     def __init__(self, make_settings: MakeSettings, tell: Callable[[Notice], None]) -> None:
         self._make_settings, self._tell = make_settings, tell
         self._lock, self._is_stopped = threading.Lock(), False
+        self.labels: list[str] = []  # Known once it is ready.
         self._start()
 
     def _start(self) -> None:
@@ -61,7 +62,7 @@ class Worker:
         failed_starts = 0
         while self._setup is None:
             try:
-                self._setup = self._exchange(None)
+                self._setup, self.labels = self._exchange(None)
             except CrashError as crash:
                 failed_starts += 1
                 if failed_starts == _STARTS:
@@ -142,7 +143,7 @@ def _serve(pipe: Connection, make_settings: MakeSettings) -> None:
             job = Job(make_settings())
             # A worker that can tag nothing dies here, where no note is blamed for it.
             job.run([Document(0, "No chest pain.")], JsonLines(include_text=False))
-            pipe.send(job.setup)
+            pipe.send((job.setup, job.labels))
         except (ClinspanError, MemoryError, OSError) as error:
             pipe.send(error)
             return

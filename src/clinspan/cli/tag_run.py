@@ -70,7 +70,12 @@ class TagRun:
         else:
             layout, notes = WholeNotes(), source.notes
             writer = open_tag_writer(
-                target, self.to, not self.include_text, lambda: counts.failed, overwrite=self.flags.overwrite
+                target,
+                self.to,
+                not self.include_text,
+                lambda: counts.failed,
+                overwrite=self.flags.overwrite,
+                labels=crew.labels,
             )
             write = stack.enter_context(writer)
             append = lambda piece: write(unpack(piece))  # noqa: E731

@@ -15,7 +15,13 @@ Write = Callable[[Sequence[Document]], None]
 
 @contextmanager
 def open_tag_writer(
-    output: Path | None, to: str | None, no_text: bool, count_failed: Callable[[], int], *, overwrite: bool
+    output: Path | None,
+    to: str | None,
+    no_text: bool,
+    count_failed: Callable[[], int],
+    *,
+    overwrite: bool,
+    labels: Sequence[str],
 ) -> Iterator[Write]:
     """`count_failed` is asked at the end, so that a page can say how many notes it lacks."""
     if not output and (to == "highlights" or (not to and not no_text and sys.stdout.isatty())):
@@ -28,7 +34,7 @@ def open_tag_writer(
     else:
         from clinspan.formats.writing import open_writer
 
-        with open_writer(output, to, include_text=not no_text, overwrite=overwrite) as writer:
+        with open_writer(output, to, include_text=not no_text, overwrite=overwrite, labels=labels) as writer:
             yield writer.write
 
 

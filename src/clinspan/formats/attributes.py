@@ -4,8 +4,9 @@ from typing import Any, get_args
 
 from clinspan.document import Assertion, Entity, Experiencer
 
-CONTEXT_FIELDS = frozenset({"assertion", "experiencer", "historical"})
 _TRUTH = {"yes": True, "no": False}
+CONTEXT_VALUES = {"assertion": get_args(Assertion), "experiencer": get_args(Experiencer), "historical": tuple(_TRUTH)}
+CONTEXT_FIELDS = frozenset(CONTEXT_VALUES)
 
 
 def flat_attributes(entity: Entity) -> dict[str, Any]:

@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from clinspan.document import Document, Entity
 from clinspan.errors import InputError
-from clinspan.formats.attributes import CONTEXT_FIELDS, flat_attributes, set_attributes
+from clinspan.formats.attributes import CONTEXT_FIELDS, CONTEXT_VALUES, flat_attributes, set_attributes
 from clinspan.formats.renderer import LINE_BREAKS, FolderRenderer
 from clinspan.formats.source import Source
 from clinspan.formats.spans import Claim, Range, checked_entities, claim, in_text_order, ranges_of
@@ -157,11 +157,14 @@ class Writer(FolderRenderer):
             self._attribute_values[name].update(values)
             yield " ".join([name, target, *values])
 
-    def settings(self) -> dict[str, str]:
+    def settings(self, labels: Sequence[str]) -> dict[str, str]:
+        entities = self._labels | {re.sub(r"\s", "_", label) for label in labels}
+        for name, choices in CONTEXT_VALUES.items():  # brat offers only what is declared.
+            self._attribute_values[name].update(choices)
         attributes = [
             f"{name}\tArg:<ENTITY>" + (f", Value:{'|'.join(sorted(values))}" if values else "")
             for name, values in sorted(self._attribute_values.items())
         ]
         overlaps = "<OVERLAP>\tArg1:<ENTITY>, Arg2:<ENTITY>, <OVL-TYPE>:<ANY>"
-        lines = ["[entities]", *sorted(self._labels), "[relations]", overlaps, "[events]", "[attributes]", *attributes]
+        lines = ["[entities]", *sorted(entities), "[relations]", overlaps, "[events]", "[attributes]", *attributes]
         return {"annotation.conf": "\n".join(lines) + "\n"}

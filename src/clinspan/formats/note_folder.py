@@ -3,7 +3,7 @@
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -57,7 +57,9 @@ class NoteFolder:
 
 
 @contextmanager
-def filling_folder(target: Path, renderer: FolderRenderer, tally: Tally, overwrite: bool) -> Iterator[NoteFolder]:
+def filling_folder(
+    target: Path, renderer: FolderRenderer, tally: Tally, overwrite: bool, labels: Sequence[str]
+) -> Iterator[NoteFolder]:
     """The files move into `target` if the block ends without an error. Its other files stay."""
     if target.exists() and not target.is_dir():
         raise InputError(f"{target} is a file, and {renderer.title} needs a folder. Choose another name.")
@@ -71,7 +73,7 @@ def filling_folder(target: Path, renderer: FolderRenderer, tally: Tally, overwri
         draft = scratch / "notes"
         draft.mkdir()
         yield NoteFolder(draft, renderer, None if overwrite else target)
-        for name, content in renderer.settings().items():
+        for name, content in renderer.settings(labels).items():
             if not (target / name).exists():
                 (draft / name).write_bytes(content.encode())
         if target.exists():

@@ -1,6 +1,7 @@
 """What the writer of an annotation format or a table provides."""
 
 import re
+from collections.abc import Sequence
 from typing import ClassVar
 
 from clinspan.document import Document
@@ -51,6 +52,9 @@ class FolderRenderer(Renderer):
         """Each file's content by its extension."""
         raise NotImplementedError
 
-    def settings(self) -> dict[str, str]:
-        """Files for the folder as a whole, by name. One that is already there is kept."""
+    def settings(self, labels: Sequence[str]) -> dict[str, str]:
+        """Files for the folder as a whole, by name. One that is already there is kept.
+
+        `labels` are for an annotator to choose from, besides those that were written.
+        """
         return {}

@@ -39,13 +39,14 @@ def open_writer(
     include_text: bool = True,
     every_loss: bool = False,
     overwrite: bool = False,
+    labels: Sequence[str] = (),
 ) -> Iterator[Writer]:
     """Yield a writer to `target`, or to standard output if it is None. `format` defaults to the extension's.
 
     The target is replaced only if the block ends without an error. What the format cannot hold is counted, and told
     by `ClinspanWarning` at the end. Whoever asks for a table of entities does not expect the notes' text or triggers
     in it, so those are told only with `every_loss`. People correct a folder's files in place, so those are replaced
-    only with `overwrite`.
+    only with `overwrite`, and its settings offer them `labels`.
     """
     name = checked_name(format, "--to", WRITABLE) if format else _format_of(target)
     if name == "jsonl":
@@ -59,7 +60,7 @@ def open_writer(
     elif include_text:
         renderer = module.Writer(tally)
         is_folder = isinstance(renderer, FolderRenderer)
-        opened = _open_folder(target, renderer, tally, overwrite) if is_folder else _open_file(target, renderer)
+        opened = _open_folder(target, renderer, tally, overwrite, labels) if is_folder else _open_file(target, renderer)
     else:
         raise InputError(
             f"{name} cannot be written without the notes' text. Drop --no-text, or write JSONL or a table."
@@ -134,11 +135,11 @@ def _open_file(target: Path | None, renderer: FileRenderer) -> Iterator[Callable
 
 @contextmanager
 def _open_folder(
-    target: Path | None, renderer: FolderRenderer, tally: Tally, overwrite: bool
+    target: Path | None, renderer: FolderRenderer, tally: Tally, overwrite: bool, labels: Sequence[str]
 ) -> Iterator[Callable[[Document], object]]:
     from clinspan.formats.note_folder import filling_folder
 
     if target is None:
         raise InputError(f"{renderer.title} is a folder of files. Name one with -o.")
-    with filling_folder(target, renderer, tally, overwrite) as folder:
+    with filling_folder(target, renderer, tally, overwrite, labels) as folder:
         yield folder.add
