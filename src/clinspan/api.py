@@ -14,6 +14,7 @@ from clinspan.formats.options import ReadOptions, TermOptions
 from clinspan.formats.reading import read_corpus, read_notes
 from clinspan.formats.writing import open_writer
 from clinspan.tagger.folder import load_model
+from clinspan.tagger.language import LanguageCheck
 from clinspan.tagger.settings import TaggerSettings
 from clinspan.tagger.tagger import Tagger, as_document
 from clinspan.terms.loading import ListSource, load_terms
@@ -83,6 +84,9 @@ def train(
         raise InputError("`unlabelled` takes notes, not a path. Pass clinspan.read(path).")
     start = None if init is None else load_model(init)
     chosen, documents = choose_recipe(recipe, start, encoder), _labelled(corpus)
+    teachers = [teachers] if isinstance(teachers, str | Path) else list(teachers)
+    for name in {init, *teachers}:
+        LanguageCheck(name).see(documents)
     lists = [load_terms(source, TermOptions()) for source in _several(terms)]
     systems = _corpora(layers)
     material = Material(
@@ -91,7 +95,7 @@ def train(
         vectors=Path(vectors) if vectors else None,
         layers=Layers(systems),
         partial=_corpora(partial),
-        teachers=[load_model(name) for name in ([teachers] if isinstance(teachers, str | Path) else teachers)],
+        teachers=[load_model(name) for name in teachers],
         start=start,
     )
     train_and_save(documents, Path(output), chosen, lists, material, seed=seed, threads=threads)

@@ -43,6 +43,7 @@ def tag(
     options, target = reading.options(), choose_output(output, to, bulk)
     counts = TagRun(
         inputs=inputs,
+        model=tagging.model,
         other_files=tagging.files(),
         options=options,
         make_settings=partial(tagging.settings, options, lists),

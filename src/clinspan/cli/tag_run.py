@@ -39,6 +39,7 @@ Notes = Iterator[Document | FailedNote]
 @dataclass
 class TagRun:
     inputs: Sequence[str]
+    model: str | None
     other_files: Sequence[Path]  # The model, lists and rules.
     options: ReadOptions
     make_settings: "MakeSettings"
@@ -180,9 +181,12 @@ class TagRun:
         earlier: Counts | None = None,
     ) -> Counts:
         """Drive the run, show its progress and name its failures."""
-        counts, shown = earlier or Counts(), 0
+        from clinspan.tagger.language import LanguageCheck
+
+        counts, shown, language = earlier or Counts(), 0, LanguageCheck(self.model)
         with nullcontext(lambda *_: None) if self._is_on_terminal() else progress("Tagging", "notes") as update:
             for chunk, outcome in results:
+                language.see(chunk.documents)
                 room = _FAILURES_SHOWN - shown if self.output.kind == "folder" else None
                 for failure in outcome.failures[:room]:
                     say(f"Failed: note {failure.id}: {failure.cause}")

@@ -41,12 +41,15 @@ def train(
     """Train a model on labelled notes."""
     from clinspan.formats.reading import read_corpus
     from clinspan.tagger.folder import load_model
+    from clinspan.tagger.language import LanguageCheck
     from clinspan.training.job import choose_recipe, require_trainer, train_and_save
 
     require_trainer()
     start = None if init is None else load_model(init)
     options, chosen = reading.options(), choose_recipe(recipe, start, encoder)
     documents = read_corpus(corpus, options)
+    for name in {init, *(teacher or ())}:
+        LanguageCheck(name).see(documents)
     built_in, more = material.read(options, lists)
     partial_corpora = [read_corpus([path], options) for path in partial or ()]
     more = replace(more, start=start, teachers=list(map(load_model, teacher or ())), partial=partial_corpora)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from clinspan.document import MAX_NOTE_CHARACTERS, Document, FailedNote
 from clinspan.errors import InputError
 from clinspan.tagger.folder import load_model
+from clinspan.tagger.language import LanguageCheck
 from clinspan.tagger.lists import UserLists
 from clinspan.tagger.model import Model
 from clinspan.tagger.pipeline import Pipeline
@@ -28,7 +29,7 @@ class Tagger:
         if not 0 <= min_score <= 1:
             raise InputError(f"The lowest score is {min_score}, and it must be from 0 to 1, such as 0.5.")
         self._settings = lists, context, min_score
-        self._by_script = model is None
+        self._by_script, self._language = model is None, LanguageCheck(model)
         main = "en" if model is None else model
         self._main = Pipeline(main if isinstance(main, Model) else load_model(main), *self._settings)
 
@@ -64,6 +65,7 @@ class Tagger:
 
     def _stream(self, notes: Iterable[str | Document]) -> Iterator[Document]:
         for batch in in_batches(as_document(note, position) for position, note in enumerate(notes)):
+            self._language.see(batch)
             for result in tag_batch(self, batch):
                 if isinstance(result, FailedNote):
                     raise InputError(f"Note {result.id}: {result.cause}")
