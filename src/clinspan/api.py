@@ -10,6 +10,7 @@ from clinspan.evaluation.predictions import read_predictions
 from clinspan.evaluation.report import Report
 from clinspan.evaluation.runs import score_predictions, score_tagger
 from clinspan.features.layers import Layers
+from clinspan.formats.labels import warn_of_idle_renames, watched
 from clinspan.formats.options import ReadOptions, TermOptions
 from clinspan.formats.reading import read_corpus, read_notes
 from clinspan.formats.writing import open_writer
@@ -44,18 +45,21 @@ def load(
     `terms` are hints that the model weighs, `force` is always tagged and `block` never is. Each takes one list or
     several, and a list is a file or a mapping from terms to labels.
     """
-    return TaggerSettings(
+    settings = TaggerSettings(
         model=model,
         hints=_several(terms),
         forced=_several(force),
         blocked=_several(block),
         layers=_corpora(layers),
         term_options=TermOptions(encoding=encoding),
-        label_map=label_map or {},
+        label_map=watched(label_map),
         min_score=min_score,
         context=context,
         rules=[Path(file) for file in ([rules] if isinstance(rules, str | Path) else rules)],
-    ).build()
+    )
+    tagger = settings.build()
+    warn_of_idle_renames(settings.label_map)
+    return tagger
 
 
 def train(
@@ -128,12 +132,18 @@ def read(
     options = ReadOptions(
         format=format,
         encoding=encoding,
-        label_map=label_map or {},
+        label_map=watched(label_map),
         text_column=text_column,
         id_column=id_column,
         keep_columns=(keep_columns,) if isinstance(keep_columns, str) else tuple(keep_columns),
     )
-    return map(_sound, read_notes([source], options, keep_entities=True))
+    notes = read_notes([source], options, keep_entities=True)  # Here, so that a wrong path is told at once.
+
+    def stream() -> Iterator[Document | FailedNote]:
+        yield from notes
+        warn_of_idle_renames(options.label_map)
+
+    return map(_sound, stream())
 
 
 def write(

@@ -6,6 +6,7 @@ from functools import cached_property
 from clinspan.bulk.chunks import Outcome
 from clinspan.bulk.layouts import Layout
 from clinspan.document import Document, FailedNote
+from clinspan.formats.labels import warn_of_idle_renames
 from clinspan.formats.run_manifest import Setup
 from clinspan.tagger.settings import TaggerSettings
 from clinspan.tagger.tagger import tag_batch
@@ -16,6 +17,7 @@ class Job:
     def __init__(self, settings: TaggerSettings) -> None:
         self._settings, self._tagger = settings, settings.build()
         self.labels = self._tagger.labels
+        warn_of_idle_renames(settings.label_map)
 
     @cached_property
     def setup(self) -> Setup:

@@ -9,6 +9,7 @@ import typer
 from clinspan.cli.reading import ReadFlags
 from clinspan.cli.term_flags import TermFlags
 from clinspan.errors import ClinspanError
+from clinspan.formats.labels import warn_of_idle_renames
 
 if TYPE_CHECKING:
     from clinspan.datasets.checks.report import Finding, ListCoverage, Place, Report, SplitCounts
@@ -39,6 +40,7 @@ def check(
     options = reading.options()
     term_lists = [load_terms(path, term_flags.options(options)) for path in terms or ()]
     report = check_corpus([*corpora, dev] if dev else corpora, options, term_lists)
+    warn_of_idle_renames(options.label_map)
     if as_json:
         typer.echo(msgspec.json.encode(report))
     else:

@@ -13,6 +13,7 @@ from clinspan.cli.reading import ReadFlags
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanError, InputError
 from clinspan.formats.catalogue import WRITABLE
+from clinspan.formats.labels import warn_of_idle_renames
 from clinspan.text.batches import in_batches
 
 
@@ -35,12 +36,12 @@ def context(
     from clinspan.formats.reading import read_notes
     from clinspan.formats.writing import open_writer
 
-    target = output_path(output, to)
+    options, target = reading.options(), output_path(output, to)
     is_in_place = target is not None and target.resolve() in {Path(path).resolve() for path in inputs}
     if target and not is_in_place:
         refuse_to_overwrite(target, inputs, rules or ())
     skipped = not_notes(None if is_in_place else target, inputs, rules or ())
-    notes = read_notes(inputs, replace(reading.options(), skipped=skipped), keep_entities=True)
+    notes = read_notes(inputs, replace(options, skipped=skipped), keep_entities=True)
     assessor = Context(rules or ())
     failed: list[str | int] = []
     written = entities = replaced = 0
@@ -61,6 +62,7 @@ def context(
             raise InputError(f"{', '.join(inputs)}: found no annotated note. For plain notes, use `clinspan tag`.")
         if failed and is_in_place:
             raise InputError(f"{target} is also the input, and would lose its failed notes. Write to another place.")
+    warn_of_idle_renames(options.label_map)
     say(f"Notes written: {written:,}. Entities assessed: {entities:,}.")
     if replaced:
         say(f"Warning: Entities whose earlier assertion was replaced: {replaced:,}.")

@@ -11,6 +11,7 @@ from clinspan.cli.reading import ReadFlags
 from clinspan.document import FailedNote
 from clinspan.errors import ClinspanError, InputError
 from clinspan.formats.catalogue import WRITABLE
+from clinspan.formats.labels import warn_of_idle_renames
 
 
 def convert(
@@ -48,6 +49,7 @@ def convert(
         # Raised inside the block, so that an earlier output stays.
         if not written:
             raise InputError(f"{', '.join(inputs)}: no note could be read, so nothing was written. Check the input.")
+    warn_of_idle_renames(options.label_map)
     say(f"Notes written: {written:,}. Entities read: {entities:,}.")
     if failed:
         raise ClinspanError(f"Notes that failed and are not in the output: {failed:,}. Each is named above.")

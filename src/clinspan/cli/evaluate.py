@@ -15,6 +15,7 @@ from clinspan.cli.scores import print_findings
 from clinspan.cli.tagging import TaggerFlags
 from clinspan.cli.term_flags import TermFlags
 from clinspan.errors import InputError
+from clinspan.formats.labels import warn_of_idle_renames
 
 
 def evaluate(
@@ -68,6 +69,7 @@ def evaluate(
     training = read_corpus([trained_on], options) if trained_on else None
     own_notes = read_predictions(predictions, notes, options) if predictions else []
     rival_notes = read_predictions(against, notes, options) if against and not rival else []
+    warn_of_idle_renames(options.label_map)
     with open_destination(html) if html else nullcontext() as page, progress("Tagging", "notes") as update:
         report = score_tagger(notes, tagger, update) if tagger else score_predictions(notes, own_notes, training)
         findings = Findings(report)

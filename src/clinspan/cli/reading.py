@@ -8,6 +8,7 @@ from typer.models import OptionInfo
 
 from clinspan.errors import InputError
 from clinspan.formats.catalogue import FORMATS
+from clinspan.formats.labels import watched
 from clinspan.formats.options import ReadOptions
 
 
@@ -42,7 +43,7 @@ class ReadFlags:
         return ReadOptions(
             format=self.input_format,
             encoding=self.encoding,
-            label_map=self._label_map(),
+            label_map=watched(self._label_map()),
             text_column=self.text_column,
             id_column=self.id_column,
             keep_columns=tuple(self.keep_columns or ()),

@@ -13,6 +13,7 @@ from clinspan.cli.material import MaterialFlags
 from clinspan.cli.reading import ReadFlags
 from clinspan.cli.term_flags import TermFlags
 from clinspan.errors import InputError
+from clinspan.formats.labels import warn_of_idle_renames
 
 _MOST_WORKERS_BY_DEFAULT = 4  # Each takes about a gigabyte.
 
@@ -52,6 +53,7 @@ def reproduce(
             raise InputError(f"--only {pattern} fits no system. They are: {', '.join(s.name for s in systems)}.")
     chosen = [system for system in systems if any(fnmatchcase(system.name, pattern) for pattern in only or ["*"])]
     data = Data(read_corpus(train, options), read_corpus(test, options), *material.read(options, lists))
+    warn_of_idle_renames(options.label_map)
     with progress("Reproducing") as update:
 
         def report(result: Result | None, done: int, total: int) -> None:

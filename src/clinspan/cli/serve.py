@@ -13,6 +13,7 @@ from clinspan.cli.reading import ReadFlags
 from clinspan.cli.tagging import TaggerFlags
 from clinspan.cli.term_flags import TermFlags
 from clinspan.errors import InputError, require_libraries
+from clinspan.formats.labels import warn_of_idle_renames
 from clinspan.server.access import TOKEN_VARIABLE, Access
 
 
@@ -51,6 +52,7 @@ def serve(
     with open_port(host, port) as listener:
         settings = tagging.settings(ReadFlags(encoding=encoding, renames=renames).options(), lists)
         app = create_app(settings, access, Limits(body_bytes=max_body, requests=max_requests, workers=workers))
+        warn_of_idle_renames(settings.label_map)
         # Unlike a run of `tag`, a server makes cycles, and those of a refused request hold its body.
         gc.freeze()
         gc.set_threshold(1_000)

@@ -16,6 +16,7 @@ from clinspan.cli.reading import ReadFlags
 from clinspan.cli.table import print_table
 from clinspan.document import FailedNote
 from clinspan.errors import ClinspanError, InputError
+from clinspan.formats.labels import warn_of_idle_renames
 from clinspan.formats.tables.sinks import Schema, Value
 from clinspan.formats.tally import Tally
 from clinspan.summaries.counts import STATUSES
@@ -84,6 +85,7 @@ def summarize(
     else:
         _show(rollup.rows(records()), rollup.schema)
     tally.warn()
+    warn_of_idle_renames(options.label_map)
     patients = f" Patients: {rollup.patients:,}." if patient_column else ""
     say(f"Notes: {rollup.notes:,}.{patients} Listed: {rollup.subjects_kept:,}.")
     if failed:

@@ -15,6 +15,7 @@ from clinspan.cli.tagging import TaggerFlags
 from clinspan.cli.term_flags import TermFlags
 from clinspan.document import Document
 from clinspan.errors import InputError
+from clinspan.formats.labels import warn_of_idle_renames
 
 if TYPE_CHECKING:
     from clinspan.terms.sources import TermRow
@@ -47,6 +48,7 @@ def build(
         rows = (row for file in files for row in read_term_rows(file, options))
         built = compile_terms(_counted(rows, update), output.name)
         draft.write_bytes(encode_terms(built))
+    warn_of_idle_renames(options.label_map)
     counts = zip(built.labels, np.bincount(built.entry_labels, minlength=len(built.labels)).tolist(), strict=True)
     say(f"Compiled {len(built):,} terms into {output}: " + ", ".join(f"{label} {n:,}" for label, n in sorted(counts)))
 
@@ -72,7 +74,9 @@ def explain(
     from clinspan.render.terminal import highlight
     from clinspan.tagger import explanation
 
-    entities, explanations = explanation.explain(tagging.settings(reading.options(), lists).build(), text)
+    settings = tagging.settings(reading.options(), lists)
+    entities, explanations = explanation.explain(settings.build(), text)
+    warn_of_idle_renames(settings.label_map)
     Console(soft_wrap=True).print(highlight(Document("", text, entities)))
     if not explanations:
         typer.echo("No entry of any list matches this text.")

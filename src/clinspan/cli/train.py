@@ -11,6 +11,7 @@ from clinspan.cli.material import MaterialFlags
 from clinspan.cli.reading import ReadFlags
 from clinspan.cli.scores import print_report
 from clinspan.cli.term_flags import TermFlags
+from clinspan.formats.labels import warn_of_idle_renames
 
 
 def train(
@@ -53,6 +54,7 @@ def train(
     built_in, more = material.read(options, lists)
     partial_corpora = [read_corpus([path], options) for path in partial or ()]
     more = replace(more, start=start, teachers=list(map(load_model, teacher or ())), partial=partial_corpora)
+    warn_of_idle_renames(options.label_map)
     say(f"Training on {len(documents):,} notes with {sum(len(note.entities) for note in documents):,} entities.")
     with progress("Training") as update:
         report = train_and_save(documents, output, chosen, built_in, more, seed=seed, threads=threads, progress=update)

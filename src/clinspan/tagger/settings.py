@@ -7,9 +7,10 @@ from pathlib import Path
 from clinspan.context import Context
 from clinspan.document import Document
 from clinspan.features.layers import Layers
+from clinspan.formats.labels import count_as_met
 from clinspan.formats.options import TermOptions
 from clinspan.tagger.lists import UserLists
-from clinspan.tagger.tagger import Tagger
+from clinspan.tagger.tagger import Tagger, pipeline_for
 from clinspan.terms.loading import ListSource, load_terms
 
 
@@ -38,4 +39,6 @@ class TaggerSettings:
 
     def build(self) -> Tagger:
         context = Context(self.rules) if self.context else None
-        return Tagger(self.model, self.lists(), context, self.min_score)
+        tagger = Tagger(self.model, self.lists(), context, self.min_score)
+        count_as_met(self.label_map, pipeline_for(tagger, "").model.list_labels)  # Dropping one drops its codes.
+        return tagger

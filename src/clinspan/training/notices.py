@@ -1,14 +1,13 @@
 """What a user should know about the corpus and lists that training was given."""
 
-import unicodedata
 import warnings
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 
 from clinspan.datasets.guards import warn_if_list_barely_matches
 from clinspan.errors import ClinspanWarning
+from clinspan.formats.labels import similar_labels
 from clinspan.training.corpus import Corpus
 from clinspan.training.lexicon import Lexicon
 
@@ -40,7 +39,5 @@ def warn_of_list(name: str, lexicon: Lexicon, labels: Sequence[str], characters:
 
 
 def warn_of_similar_labels(labels: Sequence[str]) -> None:
-    plain = ["".join(filter(str.isalnum, unicodedata.normalize("NFKC", label).casefold())) for label in labels]
-    uses = Counter(plain)
-    if similar := ", ".join(f'"{label}"' for label, key in zip(labels, plain, strict=True) if key and uses[key] > 1):
+    if similar := ", ".join(f'"{label}"' for label in similar_labels(labels)):
         _warn(f"Labels that differ only in case or punctuation are learned apart: {similar}. Merge them with --map.")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from clinspan.datasets.checks.report import Finding, Place, finding, quoted
 from clinspan.datasets.checks.split import Split
+from clinspan.formats.labels import similar_labels
 from clinspan.terms.termlist import spellings_of
 
 _FEWEST_SPANS = 10
@@ -16,13 +17,12 @@ def check_labels(splits: Sequence[Split]) -> Iterator[Finding]:
         for document, entity in split.mentions():
             if entity.label not in first_uses:
                 first_uses[entity.label] = split, split.place(document, entity, entity.label)
-    spellings = Counter(_letters(label) for label in first_uses)
     totals = sum((Counter(split.counts.entities) for split in splits), Counter[str]())
     yield from finding(
         "similar-labels",
         "Labels that differ only in case or punctuation",
         "Merge them with --map OLD=NEW.",
-        [place for label, (_, place) in first_uses.items() if spellings[_letters(label)] > 1],
+        [first_uses[label][1] for label in similar_labels(first_uses)],
     )
     yield from finding(
         "untrained-label",
@@ -42,10 +42,6 @@ def check_labels(splits: Sequence[Split]) -> Iterator[Finding]:
         "Unless the context decides, choose one label for each.",
         _disagreements(splits),
     )
-
-
-def _letters(label: str) -> str:
-    return "".join(filter(str.isalnum, label.casefold())) or label
 
 
 def _disagreements(splits: Sequence[Split]) -> list[Place]:
