@@ -112,7 +112,7 @@ def test_bad_and_unannotated_notes_are_listed_and_the_rest_checked(command, save
 def test_no_annotations_is_bad_input(command, save):
     result = command("check", save("a.jsonl", {"text": "Rash"}))
     assert result.code == 2
-    assert "no annotated notes" in result.err
+    assert "none of the notes is annotated" in result.err
 
 
 def test_long_findings_are_cut_and_text_cannot_drive_the_terminal(command, save):
@@ -128,3 +128,10 @@ def test_the_known_duplicate_of_ncbi_disease(findings, shared_data):
     found = findings(*(shared_data / f"benchmarks/ncbi-disease.{split}.jsonl" for split in ("train", "test")))
     assert [place[1] for place in found["duplicate"]] == ["8528200"]
     assert "leak" not in found
+
+
+def test_a_doccano_note_with_no_spans_gets_advice_that_works(command, findings, save):
+    full, empty = ({"text": "Gout.", "label": spans, "Comments": []} for spans in ([[0, 4, "disease"]], []))
+    assert '"annotated": true in a doccano export' in command("check", save("some.jsonl", full, empty)).out
+    assert '"annotated": true in a doccano export' in command("check", save("none.jsonl", empty)).err
+    assert "unannotated" not in findings(save("kept.jsonl", full, empty | {"annotated": True}))

@@ -13,6 +13,10 @@ from clinspan.formats.source import Source, check_encoding
 from clinspan.formats.tally import Tally
 
 _DEFAULTS = ReadOptions()
+NO_ENTITIES_STEP = (
+    'To say that a note was read and has no entities, give it "entities": [] in JSONL, an empty .ann file in brat, '
+    'or "annotated": true in a doccano export, where an empty list also stands for a note that nobody opened.'
+)
 
 
 def read_notes(
@@ -45,13 +49,17 @@ def read_corpus(sources: Sequence[str | Path], options: ReadOptions = _DEFAULTS)
         else:
             tally.add("Notes that nobody annotated, left out", f"note {note.id}")
     if not documents:
-        cause = "none of the notes is annotated" if has_notes else "there are no notes"
-        raise InputError(
-            f"{', '.join(map(str, sources))}: {cause}. Give an annotated corpus, such as JSONL with entities, "
-            "a brat folder or a CoNLL file, or name its format with --from."
-        )
+        raise no_corpus_error(sources, has_notes)
     tally.warn()
     return documents
+
+
+def no_corpus_error(sources: Sequence[str | Path], has_notes: bool) -> InputError:
+    cause = "none of the notes is annotated" if has_notes else "there are no notes"
+    return InputError(
+        f"{', '.join(map(str, sources))}: {cause}. Give an annotated corpus, such as JSONL with entities, "
+        "a brat folder or a CoNLL file, or name its format with --from." + f" {NO_ENTITIES_STEP}" * has_notes
+    )
 
 
 def _read_all(inputs: Iterator[Input | FailedNote], tally: Tally) -> Iterator[Document | FailedNote]:

@@ -9,6 +9,7 @@ from clinspan.datasets.checks.report import Place, Report, finding
 from clinspan.datasets.checks.spans import check_spans
 from clinspan.datasets.checks.split import read_split
 from clinspan.formats.options import ReadOptions
+from clinspan.formats.reading import NO_ENTITIES_STEP
 from clinspan.terms.termlist import TermList
 
 UNREADABLE = "unreadable"
@@ -28,7 +29,7 @@ def check_corpus(sources: Sequence[str], options: ReadOptions, term_lists: Seque
         *finding(
             "unannotated",
             "Notes that nobody annotated",
-            "Training and scoring leave them out. If they were read and have no entities, give them an empty list.",
+            f"Training and scoring leave them out. {NO_ENTITIES_STEP}",
             [Place(split.source, note.id) for split in splits for note in split.unannotated],
         ),
         *finding(

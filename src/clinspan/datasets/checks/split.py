@@ -9,7 +9,7 @@ from clinspan.datasets.checks.report import Place, SplitCounts
 from clinspan.document import Document, Entity, FailedNote
 from clinspan.errors import InputError
 from clinspan.formats.options import ReadOptions
-from clinspan.formats.reading import read_notes
+from clinspan.formats.reading import no_corpus_error, read_notes
 from clinspan.text.tokens import Tokens, tokenise
 
 
@@ -63,4 +63,4 @@ def read_split(source: str, options: ReadOptions) -> Split:
         return split
     if split.failed:
         raise InputError(split.failed[0].cause)
-    raise InputError(f"{source} has no annotated notes. Give an annotated corpus, or name its format with --from.")
+    raise no_corpus_error([source], bool(split.unannotated))
