@@ -169,3 +169,16 @@ def test_the_page_cannot_replace_the_gold(command, gold):
     result = command("evaluate", gold, "--predictions", gold, "--html", gold)
     assert (result.code, gold.read_text(encoding="utf-8")) == (2, jsonl(*GOLD))
     assert "End it in .html" in result.err
+
+
+def test_an_error_says_which_of_two_systems_it_is_about(command, save, tiny_model):
+    gold = save("gold.jsonl", jsonl(note("a", "Has gout.", (4, 8, "problem"))))
+    hints = ["--terms", save("terms.csv", "term,label\ngout,problem\n")]
+    for arguments, opening in (
+        (["-m", tiny_model, "--against", "en"], "With --against en: The gold labels"),
+        (["-m", "en", "--against", tiny_model], "With -m en: The gold labels"),
+        (["-m", tiny_model, "--against", "en", *hints], "With --against en: The list terms.csv"),
+        (["-m", tiny_model, "--against", "missing"], "With --against missing: "),
+        (["-m", "en"], "The gold labels"),
+    ):
+        assert command("evaluate", gold, *arguments).err.startswith(f"Error: {opening}")

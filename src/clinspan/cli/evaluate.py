@@ -1,7 +1,8 @@
 """`clinspan evaluate`."""
 
 import json
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -61,20 +62,26 @@ def evaluate(
         raise InputError(f"--html {html} is not the name of a page. End it in .html.")
     options = reading.options()
     # Everything is opened before anything is tagged, so that a wrong name is told at once.
-    tagger, rival = (
-        replace(tagging, model=name).settings(options, lists).build() if name else None
-        for name in (tagging.model, rival_model)
-    )
+    own_flag = f"--predictions {predictions}" if predictions else f"-m {tagging.model}"
+    first, second = (own_flag, f"--against {against}") if against else (None, None)
+    with _blaming(first):
+        tagger = tagging.settings(options, lists).build() if tagging.model else None
+    with _blaming(second):
+        rival = replace(tagging, model=rival_model).settings(options, lists).build() if rival_model else None
     notes = read_corpus(gold, options)
     training = read_corpus([trained_on], options) if trained_on else None
-    own_notes = read_predictions(predictions, notes, options) if predictions else []
-    rival_notes = read_predictions(against, notes, options) if against and not rival else []
+    with _blaming(first):
+        own_notes = read_predictions(predictions, notes, options) if predictions else []
+    with _blaming(second):
+        rival_notes = read_predictions(against, notes, options) if against and not rival else []
     warn_of_idle_renames(options.label_map)
     with open_destination(html) if html else nullcontext() as page, progress("Tagging", "notes") as update:
-        report = score_tagger(notes, tagger, update) if tagger else score_predictions(notes, own_notes, training)
+        with _blaming(first):
+            report = score_tagger(notes, tagger, update) if tagger else score_predictions(notes, own_notes, training)
         findings = Findings(report)
         if against:
-            other = score_tagger(notes, rival, update) if rival else score_predictions(notes, rival_notes)
+            with _blaming(second):
+                other = score_tagger(notes, rival, update) if rival else score_predictions(notes, rival_notes)
             findings = replace(findings, against=(against, report.against(other)))
         if tagger and not no_list_effect:
             findings = replace(findings, without_lists=list_effects(report, tagger, tagging.min_score, update))
@@ -85,6 +92,17 @@ def evaluate(
         typer.echo(json.dumps(findings.as_dict(), indent=2))
     else:
         print_findings(findings)
+
+
+@contextmanager
+def _blaming(flag: str | None) -> Iterator[None]:
+    """Of two systems, say which one "the model" or "the predictions" in an error is."""
+    try:
+        yield
+    except InputError as error:
+        if flag is None:
+            raise
+        raise InputError(f"With {flag}: {error}") from None
 
 
 def _short(name: str | Path) -> str:
