@@ -83,6 +83,7 @@ def test_an_unlabelled_note_that_is_no_text_is_named(tiny_corpus, tiny_model, tm
         clinspan.train(tiny_corpus, tmp_path / "model", teachers=tiny_model, unlabelled=["Gout.", float("nan")])
 
 
+@pytest.mark.filterwarnings("ignore::clinspan.ClinspanWarning")
 def test_a_brat_folder_takes_new_notes_and_keeps_its_own(tmp_path):
     clinspan.write([Document("a", "old")], tmp_path, format="brat")
     clinspan.write([Document("b", "more")], tmp_path, format="brat")
@@ -90,3 +91,21 @@ def test_a_brat_folder_takes_new_notes_and_keeps_its_own(tmp_path):
         clinspan.write([Document("a", "new")], tmp_path, format="brat")
     clinspan.write([Document("a", "new")], tmp_path, format="brat", overwrite=True)
     assert [note.text for note in clinspan.read(tmp_path)] == ["new", "more"]
+
+
+def test_flat_documents_are_one_corpus(tiny_corpus, tmp_path, monkeypatch):
+    def stop(documents, folder, recipe, lists, material, **_):
+        raise InputError(f"{[len(notes) for notes in material.partial]} and {len(material.layers)}")
+
+    monkeypatch.setattr("clinspan.api.train_and_save", stop)
+    a, b, *_ = clinspan.read(tiny_corpus)
+    for given, message in (
+        ([a, b], "[2] and 1"),
+        (a, "[1] and 1"),
+        ([[a], [b]], "[1, 1] and 2"),
+        ([tiny_corpus, [a]], "[48, 1] and 2"),
+        ([tiny_corpus, a], "`layers` mixes documents with corpora"),
+    ):
+        with pytest.raises(InputError) as caught:
+            clinspan.train(tiny_corpus, tmp_path / "model", partial=given, layers=given)
+        assert str(caught.value).startswith(message)

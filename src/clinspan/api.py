@@ -24,6 +24,7 @@ from clinspan.training.job import choose_recipe, train_and_save
 from clinspan.training.material import Material
 
 Corpus: TypeAlias = str | Path | Document | Iterable[str | Path | Document]
+Corpora: TypeAlias = str | Path | Document | Iterable[Corpus]
 Lists: TypeAlias = ListSource | Iterable[ListSource] | None
 
 
@@ -33,7 +34,7 @@ def load(
     terms: Lists = (),
     force: Lists = (),
     block: Lists = (),
-    layers: Sequence[Corpus] = (),
+    layers: Corpora = (),
     min_score: float = 0,
     context: bool = True,
     rules: str | Path | Sequence[str | Path] = (),
@@ -50,7 +51,7 @@ def load(
         hints=_several(terms),
         forced=_several(force),
         blocked=_several(block),
-        layers=_corpora(layers),
+        layers=_corpora(layers, "layers"),
         term_options=TermOptions(encoding=encoding),
         label_map=watched(label_map),
         min_score=min_score,
@@ -73,9 +74,9 @@ def train(
     terms: Lists = (),
     unlabelled: Iterable[str | Document] = (),
     teachers: str | Path | Sequence[str | Path] = (),
-    partial: Sequence[Corpus] = (),
+    partial: Corpora = (),
     vectors: str | Path | None = None,
-    layers: Sequence[Corpus] = (),
+    layers: Corpora = (),
     seed: int = 1,
     threads: int = 1,
 ) -> Tagger:
@@ -92,13 +93,13 @@ def train(
     for name in {init, *teachers}:
         LanguageCheck(name).see(documents)
     lists = [load_terms(source, TermOptions()) for source in _several(terms)]
-    systems = _corpora(layers)
+    systems = _corpora(layers, "layers")
     material = Material(
         dev=() if dev is None else _labelled(dev),
         unlabelled=[_sound(as_document(note, position)) for position, note in enumerate(unlabelled)],
         vectors=Path(vectors) if vectors else None,
         layers=Layers(systems),
-        partial=_corpora(partial),
+        partial=_corpora(partial, "partial"),
         teachers=[load_model(name) for name in teachers],
         start=start,
     )
@@ -171,8 +172,13 @@ def _several(lists: Lists) -> Sequence[ListSource]:
     return sources
 
 
-def _corpora(corpora: Sequence[Corpus]) -> list[list[Document]]:
-    return [_labelled(corpus) for corpus in ([corpora] if isinstance(corpora, str | Path) else corpora)]
+def _corpora(corpora: Corpora, name: str) -> list[list[Document]]:
+    """Bare documents are one corpus: as a corpus each, a note would count as marked for only its own labels."""
+    items = [corpora] if isinstance(corpora, str | Path | Document) else list(corpora)
+    documents = [item for item in items if isinstance(item, Document)]
+    if 0 < len(documents) < len(items):
+        raise InputError(f"`{name}` mixes documents with corpora. Put each corpus's documents in a list of their own.")
+    return [_labelled(corpus) for corpus in ([documents] if documents else items)]
 
 
 def _labelled(corpus: Corpus) -> list[Document]:
