@@ -270,3 +270,14 @@ def test_passwords_queries_and_notes_stay_out_of_messages_and_manifests(tag, com
     assert "password authentication failed" in runs[2].err
     told = "".join(run.err for run in runs) + Path("out/_manifest.json").read_text(encoding="utf-8")
     assert ("hunter2" in told, "Zorvan" in told) == (False, False)
+
+
+def test_names_that_postgresql_cuts(tag, postgresql, save):
+    first, second = "a" + "患" * 30 + "甲", "a" + "患" * 30 + "乙"
+    notes = save("notes.csv", f"id,text,{first},{second}\n1,Gave heparin.,x,y\n")
+    run = [notes, "-o", postgresql.address, "--keep-column", first]
+    assert "are alike in the 63 bytes" in tag(*run, "--keep-column", second).err
+    assert "longer than the 63 bytes" in tag(*run, "--table", first).err
+    assert tag(*run).code == 0
+    assert "Already in the table: 1" in tag(*run).err
+    assert postgresql(f'SELECT "{first}" FROM entities') == [("x",)]

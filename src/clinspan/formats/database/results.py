@@ -25,7 +25,25 @@ _TYPES: dict[type, type[sqlalchemy.types.TypeEngine[Any]]] = {
     date: sqlalchemy.Date,
     datetime: sqlalchemy.DateTime,
 }
+_NAME_BYTES = 63  # PostgreSQL cuts a longer name, wherever it is written.
 _RUN_AGAIN = "Each note is in the table whole or not at all. Mend the cause, then run the same command to go on."
+
+
+def _fitted(table: str, schema: Schema) -> Schema:
+    """Columns are cut as PostgreSQL cuts them, so a query may still give the whole name."""
+    if any(len(part.encode(errors="replace")) > _NAME_BYTES for part in table.split(".")):
+        raise InputError(f"--table {table} is longer than the {_NAME_BYTES} bytes that PostgreSQL keeps. Shorten it.")
+    fitted: dict[str, type] = {}
+    owners: dict[str, str] = {}
+    for column, kind in schema.items():
+        short = column.encode()[:_NAME_BYTES].decode(errors="ignore")
+        if (owner := owners.setdefault(short.lower(), column)) != column:
+            raise InputError(
+                f"The columns {owner} and {column} are alike in the {_NAME_BYTES} bytes that PostgreSQL keeps of a "
+                "name. Rename one in the input, or keep only one."
+            )
+        fitted[short] = kind
+    return fitted
 
 
 class ResultTable:
@@ -35,6 +53,8 @@ class ResultTable:
         self._database, self._connection, self._first_id = database, database.connection, first_id
         self._is_omop = schema == omop.COLUMNS
         key = "note_id" if self._is_omop else "id"
+        if not database.is_sqlite:
+            schema = _fitted(name, schema)
         with self._transaction("Check --table, and your rights to it."):
             self._table = self._open(name, schema, key)
             found = {column.name.lower(): column for column in self._table.columns}
