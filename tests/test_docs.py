@@ -4,6 +4,7 @@ import csv
 import re
 import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -26,11 +27,16 @@ def test_python_examples(page, tmp_path, monkeypatch, capsys):
     assert capsys.readouterr().out == "chest pain symptom absent\nzorvatinib drug present\n"
 
 
-def commands(page, language="(?:sh|bash)?"):
-    """The arguments of each `clinspan` line in the page's code blocks."""
+def shell_lines(page, language):
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
     text = "\n".join(code for kind, code in blocks if re.fullmatch(language, kind)).replace("\\\n", " ")
-    return [shlex.split(line, comments=True) for line in re.findall(r"^clinspan (.*)", text, re.M)]
+    return text.splitlines()
+
+
+def commands(page):
+    """The arguments of each `clinspan` line in the page's code blocks."""
+    lines = shell_lines(page, "(?:sh|bash)?")
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("clinspan ")]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
@@ -40,12 +46,16 @@ def test_commands_and_their_flags_exist(page, command):
         assert result.code == 0, (arguments, result.err)
 
 
+@pytest.mark.skipif(not shutil.which("sh"), reason="needs a POSIX shell")
 def test_the_start_page_leads_to_a_table_of_patients(command, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
-    for arguments in commands(ROOT / "docs/index.md", "sh"):
-        result = command(*arguments)
-        assert result.code == 0, (arguments, result.err)
+    for line in shell_lines(ROOT / "docs/index.md", "sh"):
+        if line.startswith("clinspan "):
+            result = command(*shlex.split(line)[1:])
+            assert result.code == 0, (line, result.err)
+        else:
+            subprocess.run(["sh", "-c", line], check=True)
     with (tmp_path / "patients.csv").open(encoding="utf-8-sig", newline="") as file:
         latest = {(row["patient"], row["group"]): row["latest"] for row in csv.DictReader(file)}
     assert [latest[patient, "heart failure"] for patient in ("P1", "P2", "P7")] == ["present", "absent", "present"]
