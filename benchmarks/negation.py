@@ -92,7 +92,7 @@ def main() -> None:
     report(f"maccrobat {arguments.split}, clinspan", gold, by_clinspan(gold))
     if arguments.medspacy:
         report(f"maccrobat {arguments.split}, medspaCy", gold, by_medspacy(gold, arguments.medspacy))
-    names = ("hospital_zh.txt", "hospital_en.txt", "reports_zh.txt", "reports_en.txt")
+    names = sorted(path.name for path in (HERE / "negation_sets").glob("*.txt"))
     sets = {"cmedqaner": cmedqaner(data)} | {name: marked_notes(name) for name in names}
     for title, gold in sets.items():
         report(f"{title}, model-labelled", gold, by_clinspan(gold))
