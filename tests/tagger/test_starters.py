@@ -65,7 +65,7 @@ def test_the_example_notes(command):
         ("发热", "symptom", "absent"),
         ("奥美拉唑", "drug", "present"),
         ("阑尾切除术", "procedure", "present"),
-        ("胰腺", "body", "present"),
+        ("上腹部", "body", "present"),
     }
     assert command("tag", EXAMPLES, "--workers", 2) == result
 
