@@ -1,6 +1,7 @@
 """Every recipe learns a tiny corpus, survives save and load, and agrees alone and in a batch."""
 
 import itertools
+import pickle
 import warnings
 
 import msgspec
@@ -63,7 +64,7 @@ def test_contract(name, tmp_path):
 
     texts = ["", "gout", "痛", "Never met: 🙂 zorvatinib", "aspirin " * 900, *(note.text for note in notes[::5])]
     together = list(loaded.pipe(texts))
-    assert together == list(fresh.pipe(texts))
+    assert together == list(fresh.pipe(texts)) == list(pickle.loads(pickle.dumps(loaded)).pipe(texts))
     for alone, beside in zip(map(loaded, texts), together, strict=True):
         assert places(alone) == places(beside)
         assert [e.score for e in alone.entities] == pytest.approx([e.score for e in beside.entities], abs=0.001)

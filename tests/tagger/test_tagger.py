@@ -1,3 +1,4 @@
+import multiprocessing
 import tracemalloc
 from itertools import count, islice
 from pathlib import Path
@@ -125,3 +126,14 @@ def test_min_score_is_a_probability(tiny_model, score):
 def test_negation(tag, text, term):
     assert (term, "absent") in tag(text, "text", "assertion", force={term: "x"})
     assert (term, None) in tag(text, "text", "assertion", force={term: "x"}, context=False)
+
+
+def test_a_tagger_goes_to_another_process_without_its_files(tiny_model, save):
+    forced = save("force.csv", "term,label,code\nzorvatinib,drug,Z1\n")
+    tagger = clinspan.load(tiny_model, force=forced, block={"cough": "problem"}, label_map={"drug": "rx"})
+    forced.unlink()
+    notes = [NOTE, "No cough, and not on zorvatinib."]
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        results = pool.map(tagger, notes, chunksize=2)
+    assert results == list(map(tagger, notes))
+    assert [(e.label, e.codes, e.assertion) for e in results[1].entities] == [("rx", ["Z1"], "absent")]

@@ -74,7 +74,7 @@ class Component:
         return self.from_bytes(content)
 
     def __getstate__(self) -> dict[str, Any]:
-        """For `nlp.pipe(n_process=...)`. A tagger cannot be pickled, so each process unpacks its own."""
+        """For `nlp.pipe(n_process=...)`. The bundle is data, and each process unpacks its own tagger."""
         return {"_options": self._options, "_bundle": self.to_bytes()}
 
 

@@ -24,6 +24,10 @@ class Network:
         self._model = model
         self._tag_count = model.scheme.size
 
+    def __reduce__(self) -> tuple[type["Network"], tuple[Model]]:
+        """A session cannot be pickled, so a tagger that is sent to another process opens its own there."""
+        return Network, (self._model,)
+
     def score(self, batch: Batch) -> Floats:
         """[token, tag]."""
         extractor = Extractor(batch, self._model.word_classes)
