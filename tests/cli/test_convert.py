@@ -125,3 +125,42 @@ def test_blood_groups_are_not_conll_tags(command, save, row):
     rows = [("id", "text", "group"), (1, "cough", "O"), (2, "rash", "O"), (3, "well", "O"), (4, "ill", "B")]
     lines = command("convert", save("a.tsv", "".join(row.format(*cells) for cells in rows))).out.splitlines()
     assert [json.loads(line)["text"] for line in lines] == ["cough", "rash", "well", "ill"]
+
+
+def test_a_table_streams_through_a_pipe(process):
+    rows = "".join(
+        f'{number:05};"头痛,\nday {number}"\n' for number in range(9_000)
+    )  # Longer than what is looked at first.
+    out, _ = process("convert", "-", "--from", "csv").communicate(f"\ufeffid;text\n{rows}".encode())
+    notes = [(note["id"], note["text"]) for note in map(json.loads, out.splitlines())]
+    assert notes == [(f"{number:05}", f"头痛,\nday {number}") for number in range(9_000)]
+
+
+@pytest.mark.parametrize(
+    ("flags", "code", "message"),
+    [([], 0, "give --from csv"), (["--from", "csv"], 2, "one entity a row"), (["--from", "xlsx"], 2, "from a pipe")],
+)
+def test_a_pipe_that_gives_no_table_of_notes(process, flags, code, message):
+    running = process("convert", "-", *flags)
+    assert message in running.communicate(b"id,start,end,text,label\n1,0,4,gout,disease\n")[1].decode()
+    assert running.returncode == code
+
+
+@pytest.mark.parametrize(
+    ("start", "flags", "is_warned"),
+    [
+        ("MRN\tNote Text", [], True),
+        ("MRN\tDictation", ["--text-column", "dictation"], True),
+        ("MRN\tNote Text", ["--from", "text"], False),
+        ("Note, as dictated", [], False),
+        ("Progress note\t2024-03-01", [], False),
+    ],
+)
+def test_a_table_saved_as_txt_is_pointed_out(command, save, start, flags, is_warned):
+    result = command("convert", save("export.txt", f"{start}\r\n1\tNo fever.\r\n"), *flags)
+    assert (result.code, len(result.out.splitlines()), "starts like a table" in result.err) == (0, 1, is_warned)
+
+
+def test_an_id_key_that_no_note_has_is_told_once(command, save):
+    result = command("convert", save("in.jsonl", '{"mrn": 1, "text": "a"}\n' * 3), "--id-column", "MRN")
+    assert (result.code, result.err.count("Give --id-column one of: mrn")) == (2, 1)

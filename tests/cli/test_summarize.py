@@ -265,3 +265,9 @@ def test_a_row_of_totals_under_the_notes_is_no_failure(rows, tag, tmp_path):
     table = (COHORT / "notes.csv").read_text(encoding="utf-8")
     notes.write_text(table + "Total: 10" + "," * table.split("\n")[0].count(",") + "\n", encoding="utf-8")
     assert rows(tag(notes=notes, output="with-totals.jsonl"), *QUESTION) == rows(tag(), *QUESTION)
+
+
+def test_a_piped_table_gives_what_its_file_does(command, process, tag):
+    table = tag(output="tagged.csv")
+    out, _ = process("summarize", "-", "--from", "csv", *QUESTION).communicate(table.read_bytes())
+    assert out.decode() == command("summarize", table, *QUESTION).out != ""

@@ -54,8 +54,8 @@ def annotation_format(head: str) -> str | None:
 
 def check_usable(source: Source, name: str) -> None:
     """Raise now if the whole of a file would fail."""
-    if name in TABLES and source.is_pipe:
-        raise InputError(f"{source}: a table cannot be read from a pipe. Save it, and give the file's name.")
+    if name == "text" and not source.options.format:
+        load(FORMATS["csv"].reader).warn_if_table(source)
     if name == "text" and not source.is_pipe:
         source.note_text()
     elif name not in ("xlsx", "parquet"):
@@ -64,15 +64,16 @@ def check_usable(source: Source, name: str) -> None:
         if 2 * sum(map(is_undecoded, lines)) > len(lines):
             source.check_decoded(head, 1)
         if name == "jsonl" and not source.is_pipe:
-            _check_text_key(source, head)
-    if name in TABLES:
+            _check_keys(source, head)
+    if name in TABLES and not source.is_pipe:
         load(FORMATS[name].reader).check_columns(source, name)
 
 
-def _check_text_key(source: Source, head: str) -> None:
-    """If no note at the start has a text, say so once, and not for each of a million lines."""
+def _check_keys(source: Source, head: str) -> None:
+    """If no note at the start has a text, or the chosen id, say so once, and not for each of a million lines."""
     keys = [source.options.text_column or "text", "originalText", "data", "passages", "documents"]
-    if not any(f'"{key}"' in head for key in keys):
+    id_key = source.options.id_column
+    if not any(f'"{key}"' in head for key in keys) or (id_key and f'"{id_key}"' not in head):
         sample = list(islice(load(FORMATS["jsonl"].reader).read(replace(source, tally=Tally())), 20))
         if sample and all(isinstance(note, FailedNote) for note in sample):
             raise InputError(sample[0].cause)

@@ -168,10 +168,11 @@ class Source:
             raise InputError(f"{self}: cannot be read: {error.strerror}. Check the file and its permissions.") from None
 
 
-def read_lines(path: Path, encoding: str) -> Generator[str]:
+def read_lines(source: Path | Source, encoding: str) -> Generator[str]:
     """The lines of a table or a term list, with their endings."""
     check_encoding(encoding)
-    source = Source(path, path.name, ReadOptions(encoding=encoding), keep_entities=False, tally=Tally())
+    if isinstance(source, Path):
+        source = Source(source, source.name, ReadOptions(encoding=encoding), keep_entities=False, tally=Tally())
     for number, line in source.unchecked_lines():
         # NULs at the start mean UTF-16. Later on, one is a stray character that a record system let through.
         source.check_decoded(line if number == 1 or line[0] == "\0" else line.replace("\0", ""), number)

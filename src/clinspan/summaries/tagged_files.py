@@ -57,12 +57,8 @@ def read_tagged(files: Sequence[Path | None], options: ReadOptions) -> Iterator[
     chosen = options.format and checked_name(options.format, "--from", KINDS)
     for path in files:
         kind = chosen or (path and format_of_extension(extension(path)))
-        if kind not in TABLES:
-            yield from _read_lines(Source(path, path.name if path else "stdin", options, True, Tally()))
-        elif path is None:
-            raise InputError("A table cannot be read from a pipe. Save it, and give the file's name.")
-        else:
-            yield from _read_table(path, str(kind), options)
+        source = Source(path, path.name if path else "stdin", options, True, Tally())
+        yield from _read_table(path or source, str(kind), options) if kind in TABLES else _read_lines(source)
 
 
 def _files_of(name: str) -> list[Path]:
@@ -104,7 +100,7 @@ def _read_lines(source: Source) -> Iterator[TaggedNote | FailedNote]:
             yield FailedNote(f"{source.name}-{number}", f"{source.at(number)}: {cause}")
 
 
-def _read_table(path: Path, kind: str, options: ReadOptions) -> Iterator[TaggedNote | FailedNote]:
+def _read_table(path: Path | Source, kind: str, options: ReadOptions) -> Iterator[TaggedNote | FailedNote]:
     own = {name: Column("", None, [[name]]) for name in (*_NEEDED, *_OPTIONAL)}
     # `tag` writes "meta_" before a kept name that is also an entity's field.
     kept = {name: Column("", None, [[f"meta_{name}"], [name]]) for name in options.keep_columns}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clinspan.document import MAX_NOTE_CHARACTERS
 from clinspan.errors import InputError
-from clinspan.formats.source import read_lines
+from clinspan.formats.source import Source, read_lines
 from clinspan.formats.tables.columns import HEADER_SEARCH_ROWS, Column, Header, Row, filled_width, find_header
 
 _OPENING_LINES = 200
@@ -17,7 +17,7 @@ _EXCEL_HINT = re.compile(r'"?sep=([,;\t|])"?\s*', re.IGNORECASE)
 _NO_DELIMITER = "\x1f"  # In a table of one column, a comma is part of the cell.
 
 
-def read_delimited(path: Path, kind: str, encoding: str, key: Column) -> Generator[Row]:
+def read_delimited(path: Path | Source, kind: str, encoding: str, key: Column) -> Generator[Row]:
     """`kind` is "csv", "tsv", or "unquoted" for tab-separated text in which a quote is only a character."""
     # The limit is global. It also stops a quote that never closes from filling memory.
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_NOTE_CHARACTERS))
@@ -36,7 +36,7 @@ def read_delimited(path: Path, kind: str, encoding: str, key: Column) -> Generat
         lines.close()
 
 
-def _choose_separator(opening: list[str], delimiters: str, path: Path, key: Column) -> tuple[str, bool]:
+def _choose_separator(opening: list[str], delimiters: str, path: Path | Source, key: Column) -> tuple[str, bool]:
     """The delimiter that gives the widest header, and whether the header has a space after each one."""
     samples = {delimiter: _first_rows(opening, delimiter, path) for delimiter in delimiters}
     headers = {
@@ -60,7 +60,7 @@ def _forms_columns(rows: list[Row]) -> bool:
     return len(rows) > 1 and len(widths) == 1 and widths != {1} and not (rows[0].cells[1] or "").startswith(" ")
 
 
-def _first_rows(opening: list[str], delimiter: str, path: Path) -> list[Row]:
+def _first_rows(opening: list[str], delimiter: str, path: Path | Source) -> list[Row]:
     rows: list[Row] = []
     # An error means the wrong delimiter, or that the opening ends inside a cell. The rows before it still count.
     with suppress(InputError):
@@ -70,7 +70,7 @@ def _first_rows(opening: list[str], delimiter: str, path: Path) -> list[Row]:
     return rows
 
 
-def _parse(lines: Iterable[str], delimiter: str, path: Path, *, is_spaced: bool = False) -> Iterator[Row]:
+def _parse(lines: Iterable[str], delimiter: str, path: Path | Source, *, is_spaced: bool = False) -> Iterator[Row]:
     latest = ""
 
     def remembered() -> Iterator[str]:

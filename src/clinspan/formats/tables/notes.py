@@ -36,6 +36,8 @@ class _Layout(NamedTuple):
 def read(source: Source, kind: str) -> Iterator[Document | FailedNote]:
     """Stream the notes of a "csv", "tsv", "xlsx" or "parquet" file. Ids and kept columns are text."""
     with _open(source, kind) as (table, layout):
+        if source.is_pipe:  # It cannot be checked beforehand.
+            _refuse_entity_rows(source, table)
         if layout.id is None and (likely := [name for name in table.header.names if plain_name(name).endswith("id")]):
             _warn(f"{source}: notes are numbered by row. To name them by {' or '.join(likely)}, give --id-column.")
         notes = _row_notes(table, source.name, layout)
@@ -45,10 +47,21 @@ def read(source: Source, kind: str) -> Iterator[Document | FailedNote]:
             yield from join_parts(((note, row.cell(layout.line)) for note, row in notes), str(source))
 
 
+def warn_if_table(source: Source) -> None:
+    """For what is about to be read as one note: Excel saves a table as .txt too, and a pipe has no name."""
+    names = re.split(r"[\t,;|](?! )", source.head().partition("\n")[0].replace('"', "").strip())
+    if len(names) > 1 and Column("--text-column", source.options.text_column, TEXT_NAMES[:2]).positions(names):
+        _warn(f"{source} starts like a table, and is read as one note. For a note a row, give --from csv.")
+
+
 def check_columns(source: Source, kind: str) -> None:
     """Raise what `read` would raise before its first note, and leave the warnings to it."""
     with warnings.catch_warnings(action="ignore", category=ClinspanWarning), _open(source, kind) as (table, _):
-        names = set(map(plain_name, table.header.names))
+        _refuse_entity_rows(source, table)
+
+
+def _refuse_entity_rows(source: Source, table: Table) -> None:
+    names = set(map(plain_name, table.header.names))
     if source.keep_entities and not source.options.text_column and names >= _ENTITY_NAMES:
         raise InputError(
             f"{source} has one entity a row, and entities cannot be read without their notes. Give JSONL or another "
@@ -58,14 +71,13 @@ def check_columns(source: Source, kind: str) -> None:
 
 @contextmanager
 def _open(source: Source, kind: str) -> Iterator[tuple[Table, _Layout]]:
-    assert source.path is not None
-    options = source.options
+    options, file = source.options, source.path if source.path and not source.is_pipe else source
     text_column = Column("--text-column", options.text_column, TEXT_NAMES)
     id_column = Column("--id-column", options.id_column, ID_NAMES)
     line_column = Column("--line-column", options.line_column)
     kept_columns = {name: Column("--keep-column", name) for name in options.keep_columns}
     others = [id_column, line_column, *kept_columns.values()]
-    with open_table(source.path, kind, text_column, others, encoding=options.encoding, sheet=options.sheet) as table:
+    with open_table(file, kind, text_column, others, encoding=options.encoding, sheet=options.sheet) as table:
         header = table.header
         text_at, line_at = header.require(text_column), header.find(line_column)
         id_at = header.find(id_column, taken=[text_at]) if line_at is None else header.require(id_column)

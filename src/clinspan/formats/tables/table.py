@@ -7,6 +7,7 @@ from itertools import islice, tee
 from pathlib import Path
 
 from clinspan.errors import InputError
+from clinspan.formats.source import Source
 from clinspan.formats.tables.columns import HEADER_SEARCH_ROWS, Column, Header, Row, filled_width, find_header
 from clinspan.formats.tables.delimited import read_delimited
 
@@ -43,7 +44,7 @@ class Table:
 
 @contextmanager
 def open_table(
-    path: Path,
+    path: Path | Source,
     kind: str,
     key: Column,
     others: Sequence[Column],
@@ -52,21 +53,26 @@ def open_table(
     sheet: str | None = None,
     sheet_flag: str = "--sheet",
 ) -> Iterator[Table]:
-    """The header is the row that names the `key` column. If the key is a number, the table has no header."""
-    if kind in ("xlsx", "parquet") and path.suffix.lower() == ".gz":
+    """The header is the row that names the `key` column. If the key is a number, the table has no header.
+
+    A `Source` stands for a pipe, which can be opened once.
+    """
+    if kind not in ("xlsx", "parquet"):
+        rows = read_delimited(path, kind, encoding, key)
+    elif isinstance(path, Source):
+        raise InputError(f"{path}: {kind} cannot be read from a pipe. Save it, and give the file's name.")
+    elif path.suffix.lower() == ".gz":
         raise InputError(f"{path} is compressed twice: {kind} files are compressed already. Unpack it with gunzip.")
-    if kind == "parquet":
+    elif kind == "parquet":
         from clinspan.formats.tables.parquet import read_parquet
 
         with closing(read_parquet(path, [key, *others], encoding)) as rows:
             yield Table(Header(str(path), [name or "" for name in next(rows).cells]), rows, is_delimited=False)
         return
-    if kind == "xlsx":
+    else:
         from clinspan.formats.tables.workbook import read_workbook
 
         rows = read_workbook(path, sheet, sheet_flag, key)
-    else:
-        rows = read_delimited(path, kind, encoding, key)
     with closing(rows):
         yield Table(*_split_off_header(rows, str(path), key), is_delimited=kind != "xlsx")
 
