@@ -242,3 +242,21 @@ def test_a_terminal_gets_highlights(process, save, tiny_model):
     assert b"No [cough | problem, absent]." in os.read(screen, 1000)
     os.close(screen)
     os.close(terminal)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["-o", "out.xlsx.gz"], "compressed already"),
+        (["-o", "out.parquet.gz"], "compressed already"),
+        (["-o", "out/", "--to", "conll"], "--to conll writes one file"),
+        (["-o", "out/", "--to", "html"], "--to html writes one file"),
+        (["-o", ""], "-o has an empty value"),
+        (["--terms", ""], "--terms has an empty value"),
+    ],
+)
+def test_a_name_that_cannot_be_meant_writes_nothing(tag, save, tmp_path, arguments, cause):
+    note = save("note.txt", "cough")
+    result = tag(note, *arguments)
+    assert (result.code, list(tmp_path.iterdir())) == (2, [note])
+    assert cause in result.err

@@ -25,6 +25,8 @@ def test_the_extension_gives_the_format_under_gzip_too(write, tmp_path, name):
     [
         ("a.json", None, {}, "does not tell which format"),
         ("a", None, {}, "does not tell which format"),
+        ("a.xlsx.gz", None, {}, "compressed already"),
+        ("a.gz", "parquet", {}, "compressed already"),
         ("a", "cmeee", {}, "--to cmeee is not available"),
         ("a", "brat", {"include_text": False}, "without the notes' text"),
         (None, "brat", {}, "Name one with -o"),

@@ -5,16 +5,18 @@ import importlib
 import io
 import logging
 import os
+import re
 import signal
 import sys
 import warnings
+from itertools import pairwise
 from typing import Annotated
 
 import typer
 
 from clinspan.cli.console import MessageHandler, say
 from clinspan.cli.option_groups import expand_groups
-from clinspan.errors import ClinspanError, ClinspanWarning
+from clinspan.errors import ClinspanError, ClinspanWarning, InputError
 
 # In the order of the help page. Each is the name of a module here, and of the function or group in it.
 _SUBCOMMANDS = (
@@ -62,13 +64,22 @@ def _application(arguments: list[str]) -> typer.Typer:
     return app
 
 
+def _refuse_empty_values(arguments: list[str]) -> None:
+    """As a path, an empty value would stand for the working folder."""
+    for flag, value in pairwise(arguments):
+        if not value and re.fullmatch(r"--?[a-z][a-z-]*", flag):
+            raise InputError(f"{flag} has an empty value, as from a variable that is not set. Give it one.")
+
+
 def run(arguments: list[str] | None = None) -> int:
     """Run the command and return its exit code."""
     with warnings.catch_warnings():
         warnings.simplefilter("always", ClinspanWarning)
         warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
         try:
-            _application(sys.argv[1:] if arguments is None else arguments)(arguments, prog_name="clinspan")
+            given = sys.argv[1:] if arguments is None else arguments
+            _refuse_empty_values(given)
+            _application(given)(arguments, prog_name="clinspan")  # With None, it expands wildcards on Windows.
         except SystemExit as ending:
             if ending.code == 130:  # Typer's code for Ctrl-C.
                 say("Interrupted.")

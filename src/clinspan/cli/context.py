@@ -8,11 +8,10 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import progress, say
-from clinspan.cli.output import Overwrite, not_notes, output_path, refuse_to_overwrite
+from clinspan.cli.output import Output, OutputFormat, Overwrite, not_notes, output_path, refuse_to_overwrite
 from clinspan.cli.reading import ReadFlags
 from clinspan.document import Document, FailedNote
 from clinspan.errors import ClinspanError, InputError
-from clinspan.formats.catalogue import WRITABLE
 from clinspan.formats.labels import warn_of_idle_renames
 from clinspan.text.batches import in_batches
 
@@ -20,12 +19,8 @@ from clinspan.text.batches import in_batches
 def context(
     inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Annotated notes, or - for standard input.")],
     reading: ReadFlags,
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="OUT", help="A file or folder. Default: standard output.")
-    ] = None,
-    to: Annotated[
-        str | None, typer.Option(metavar="FORMAT", help=f"If not that of OUT's extension: {', '.join(WRITABLE)}.")
-    ] = None,
+    output: Output = None,
+    to: OutputFormat = None,
     rules: Annotated[
         list[Path] | None, typer.Option("--rules", metavar="FILE", help="More context rules. Repeatable.")
     ] = None,

@@ -6,23 +6,18 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import progress, say
-from clinspan.cli.output import Overwrite, not_notes, output_path, refuse_to_overwrite
+from clinspan.cli.output import Output, OutputFormat, Overwrite, not_notes, output_path, refuse_to_overwrite
 from clinspan.cli.reading import ReadFlags
 from clinspan.document import FailedNote
 from clinspan.errors import ClinspanError, InputError
-from clinspan.formats.catalogue import WRITABLE
 from clinspan.formats.labels import warn_of_idle_renames
 
 
 def convert(
     inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")],
     reading: ReadFlags,
-    output: Annotated[
-        str | None, typer.Option("--output", "-o", metavar="OUT", help="A file or folder. Default: standard output.")
-    ] = None,
-    to: Annotated[
-        str | None, typer.Option(metavar="FORMAT", help=f"If not that of OUT's extension: {', '.join(WRITABLE)}.")
-    ] = None,
+    output: Output = None,
+    to: OutputFormat = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Write notes and their annotations in another format, and say what that format cannot hold."""

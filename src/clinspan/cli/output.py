@@ -11,10 +11,16 @@ from typing import Annotated, TextIO
 import typer
 
 from clinspan.errors import InputError
-from clinspan.formats.catalogue import TABLES
+from clinspan.formats.catalogue import NOTE_FOLDERS, TABLES, WRITABLE, checked_name
 from clinspan.formats.database.address import is_url
 from clinspan.formats.run_manifest import FAILURES, MANIFEST, PART_NAME
 
+Output = Annotated[
+    str | None, typer.Option("--output", "-o", metavar="OUT", help="A file or folder. Default: standard output.")
+]
+OutputFormat = Annotated[
+    str | None, typer.Option(metavar="FORMAT", help=f"If not that of OUT's extension: {', '.join(WRITABLE)}.")
+]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace brat or i2b2 files that are in OUT.")]
 
 
@@ -24,12 +30,16 @@ def output_path(output: str | None, to: str | None) -> Path | None:
         return None
     if is_url(output):
         raise InputError(f"-o {output} is an address, and a file was expected. Only `clinspan tag` fills a database.")
-    if to in (None, "jsonl", *TABLES) and names_folder(output):
-        part = Path(output, f"part-00000.{to or 'jsonl'}")
-        if (part.parent / MANIFEST).exists():
-            raise InputError(f"{output} holds a run of `clinspan tag`, whose parts must stay. Give -o another place.")
-        return part
-    return Path(output)
+    if not names_folder(output):
+        return Path(output)
+    kind = to if to == "html" else checked_name(to or "jsonl", "--to", WRITABLE)
+    if kind in NOTE_FOLDERS:
+        return Path(output)
+    if kind not in ("jsonl", *TABLES):
+        raise InputError(f"{output} is a folder, and --to {kind} writes one file. Give -o a file's name.")
+    if Path(output, MANIFEST).exists():
+        raise InputError(f"{output} holds a run of `clinspan tag`, whose parts must stay. Give -o another place.")
+    return Path(output, f"part-00000.{kind}")
 
 
 def names_folder(output: str) -> bool:

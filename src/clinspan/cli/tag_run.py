@@ -66,7 +66,7 @@ class TagRun:
         layout: Layout
         if self.output.container:
             layout, notes = self._layout(source.notes, crew)
-            file = stack.enter_context(open_destination(target))
+            file = stack.enter_context(open_destination(target, self.output.container))
             append = stack.enter_context(layout.open(file, self.flags.first_id or 1))
         else:
             layout, notes = WholeNotes(), source.notes

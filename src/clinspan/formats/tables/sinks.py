@@ -33,7 +33,7 @@ def open_sink(target: Path | None, kind: str, sheet_name: str) -> Iterator[Calla
     """`kind` is "csv", "tsv", "xlsx" or "parquet". With no target, the table goes to standard output."""
     if target is None and kind in ("xlsx", "parquet") and sys.stdout.isatty():
         raise InputError(f"A terminal cannot show {kind}. Name a file with -o.")
-    with open_destination(target) as file, ExitStack() as stack:
+    with open_destination(target, kind) as file, ExitStack() as stack:
         if kind == "parquet":
             yield _parquet_sink(file, stack)
         elif kind == "xlsx":
