@@ -37,6 +37,7 @@ def check(
     from clinspan.render.terminal import inert
     from clinspan.terms.loading import load_terms
 
+    term_flags.require_list(terms)
     options = reading.options()
     term_lists = [load_terms(path, term_flags.options(options)) for path in terms or ()]
     report = check_corpus([*corpora, dev] if dev else corpora, options, term_lists)

@@ -39,6 +39,7 @@ class MaterialFlags:
         from clinspan.terms.loading import load_terms
         from clinspan.training.material import Material
 
+        lists.require_list(self.terms)
         return [load_terms(path, lists.options(options)) for path in self.terms or ()], Material(
             dev=read_corpus(self.dev, options) if self.dev else (),
             unlabelled=read_unlabelled(self.unlabelled or (), options),

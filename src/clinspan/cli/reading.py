@@ -17,15 +17,18 @@ def _option(flag: str, metavar: str, description: str, min: int | None = None) -
     return option
 
 
+Renames = Annotated[
+    list[str] | None, _option("--map", "OLD=NEW", "Rename a label. An empty NEW drops it. May be repeated.")
+]
+
+
 @dataclass
 class ReadFlags:
     input_format: Annotated[
         str | None, _option("--from", "FORMAT", f"The input's format, if it is not found: {', '.join(FORMATS)}.")
     ] = None
     encoding: Annotated[str, _option("--encoding", "NAME", "The input's encoding, such as gb18030.")] = "utf-8"
-    renames: Annotated[
-        list[str] | None, _option("--map", "OLD=NEW", "Rename a label. An empty NEW drops it. May be repeated.")
-    ] = None
+    renames: Renames = None
     text_column: Annotated[str | None, _option("--text-column", "NAME", "The column or JSON key of the text.")] = None
     id_column: Annotated[str | None, _option("--id-column", "NAME", "The column or JSON key of the id.")] = None
     keep_columns: Annotated[
@@ -61,3 +64,14 @@ class ReadFlags:
             if label_map.setdefault(old, new) != new:
                 raise InputError(f"--map gives {old} two new names. Keep one.")
         return label_map
+
+
+@dataclass
+class ListReadFlags:
+    """For a command that reads lists, and no file of notes."""
+
+    encoding: Annotated[str, _option("--encoding", "NAME", "The encoding of the lists' files.")] = "utf-8"
+    renames: Renames = None
+
+    def options(self) -> ReadOptions:
+        return ReadFlags(encoding=self.encoding, renames=self.renames).options()

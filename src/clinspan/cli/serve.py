@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from clinspan.cli.console import say
-from clinspan.cli.reading import ReadFlags
+from clinspan.cli.reading import ListReadFlags
 from clinspan.cli.tagging import TaggerFlags
 from clinspan.cli.term_flags import TermFlags
 from clinspan.errors import InputError, require_libraries
@@ -19,6 +19,7 @@ from clinspan.server.access import TOKEN_VARIABLE, Access
 
 def serve(
     tagging: TaggerFlags,
+    reading: ListReadFlags,
     lists: TermFlags,
     port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free one.")] = 8000,
     host: Annotated[
@@ -37,10 +38,6 @@ def serve(
     max_body: Annotated[
         int, typer.Option(metavar="BYTES", min=1, help="The largest body. A larger one gets a 413.")
     ] = 5_000_000,
-    encoding: Annotated[str, typer.Option(metavar="NAME", help="The encoding of the lists' files.")] = "utf-8",
-    renames: Annotated[
-        list[str] | None, typer.Option("--map", metavar="OLD=NEW", help="Rename a label, or drop it. Repeatable.")
-    ] = None,
 ) -> None:
     """Tag notes over HTTP, and on a page in the browser."""
     access = Access(address=host, token=_token(token_file), names=allow_host or ())
@@ -50,7 +47,7 @@ def serve(
     from clinspan.server.listening import open_port, server_for, url_of
 
     with open_port(host, port) as listener:
-        settings = tagging.settings(ReadFlags(encoding=encoding, renames=renames).options(), lists)
+        settings = tagging.settings(reading.options(), lists)
         app = create_app(settings, access, Limits(body_bytes=max_body, requests=max_requests, workers=workers))
         warn_of_idle_renames(settings.label_map)
         # Unlike a run of `tag`, a server makes cycles, and those of a refused request hold its body.

@@ -25,7 +25,9 @@ LayerFiles = Annotated[
 class TaggerFlags:
     model: Annotated[
         str | None,
-        typer.Option("--model", "-m", metavar="en|zh|DIR", help="Without it, each note gets its script's starter."),
+        typer.Option(
+            "--model", "-m", metavar="en|zh|DIR", help="The model. Tagging defaults to each script's starter."
+        ),
     ] = None
     terms: Annotated[
         list[Path] | None, typer.Option("--terms", metavar="FILE", help="Terms for the model to weigh. Repeatable.")
@@ -57,6 +59,7 @@ class TaggerFlags:
 
         if self.rules and self.no_context:
             raise InputError("--no-context turns off the rules that --rules adds. Leave one of them out.")
+        lists.require_list(self.terms, self.force, self.block)
         return TaggerSettings(
             model=self.model,
             hints=self.terms or (),

@@ -43,6 +43,14 @@ class TermFlags:
         _option("--umls-type", "TUI=LABEL", "Label a UMLS semantic type; an empty LABEL drops it. Repeatable."),
     ] = None
 
+    def require_list(self, *given: object) -> None:
+        """Alone, --label looks like a filter on the output, and would do nothing."""
+        if self != TermFlags() and not any(given):
+            raise InputError(
+                "--label, --term-column and the like say how to read a term list, and none is given. Add --terms FILE, "
+                "or leave them out. To drop a label, give --map LABEL=."
+            )
+
     def options(self, reading: ReadOptions) -> TermOptions:
         return TermOptions(
             encoding=reading.encoding,

@@ -9,7 +9,7 @@ import typer
 from clinspan.atomic import replacing_file
 from clinspan.cli.console import progress, say
 from clinspan.cli.option_groups import expand_groups
-from clinspan.cli.reading import ReadFlags
+from clinspan.cli.reading import ListReadFlags
 from clinspan.cli.table import print_table
 from clinspan.cli.tagging import TaggerFlags
 from clinspan.cli.term_flags import TermFlags
@@ -29,7 +29,7 @@ _ROWS_PER_UPDATE = 10_000
 def build(
     files: Annotated[list[Path], typer.Argument(metavar="LIST...", help="The term lists to join.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.terms", help="The compiled list to write.")],
-    reading: ReadFlags,
+    reading: ListReadFlags,
     lists: TermFlags,
 ) -> None:
     """Compile term lists into one file, which loads at once and works wherever a list does."""
@@ -65,7 +65,7 @@ def _counted(rows: Iterator["TermRow"], update: Callable[[float, float | None], 
 def explain(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="A sentence or a short note.")],
     tagging: TaggerFlags,
-    reading: ReadFlags,
+    reading: ListReadFlags,
     lists: TermFlags,
 ) -> None:
     """Show which list entries match a text, and what the model made of them."""

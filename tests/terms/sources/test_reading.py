@@ -91,3 +91,18 @@ def test_a_list_of_products_points_to_drug_names(read, products):
 def test_a_list_in_another_encoding_than_the_notes_points_to_terms_build(read):
     with pytest.raises(InputError, match=r"--encoding.*terms build"):
         read("formulary.csv", "名称\n阿司匹林\n".encode("gbk"), label="drug")
+
+
+@pytest.mark.parametrize("separator", ",;|")
+def test_lines_that_all_have_columns_are_pointed_out(read, separator):
+    table = f"aspirin{separator}drug\ngout{separator}disease\n"
+    with pytest.warns(ClinspanWarning, match="--term-column 1"):
+        read("list.txt", table, label="x")
+    rows = read("list.txt", table, term_column="1", label_column="2")
+    assert rows == [("aspirin", "drug", ""), ("gout", "disease", "")]
+
+
+@pytest.mark.parametrize("terms", [["diabetes, type 1", "diabetes, type 2"], ["2,4-D", "aspirin"], ["2,4-D"]])
+def test_a_comma_within_a_name_is_no_column(read, terms):
+    with warnings.catch_warnings(action="error"):
+        assert [row[0] for row in read("list.txt", "\n".join(terms), label="x")] == terms
