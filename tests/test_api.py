@@ -49,6 +49,7 @@ def test_seen_and_unseen_mentions(tiny_model):
         ([Document(1, "secret", annotated=False)], "no labelled notes"),
         ([{"text": "secret"}], "has a dict"),
         ([Document(1, "a secret", [Entity(0, 6, "secret", "drug")])], "Note 1: the entity at 0-6 does not quote"),
+        ([Document(1, "secret", [(0, 6, "drug")])], "Note 1: an entity is a tuple"),
         ([Document(1, "secret", [Entity(0, 6, "secret", "")])], "Note 1: the entity at 0-6 needs a name"),
     ],
 )
@@ -109,3 +110,24 @@ def test_flat_documents_are_one_corpus(tiny_corpus, tmp_path, monkeypatch):
         with pytest.raises(InputError) as caught:
             clinspan.train(tiny_corpus, tmp_path / "model", partial=given, layers=given)
         assert str(caught.value).startswith(message)
+
+
+def test_write_takes_one_document_and_nothing_but_documents(tmp_path):
+    clinspan.write(Document("a", "gout"), tmp_path / "out.jsonl")
+    for notes in (["secret"], [{"text": "secret"}]):
+        with pytest.raises(InputError, match=r"Expected a Document, and got a (str|dict)\."):
+            clinspan.write(notes, tmp_path / "out.jsonl")
+    assert list(clinspan.read(tmp_path / "out.jsonl")) == [Document("a", "gout")]
+
+
+@pytest.mark.parametrize("role", ["init", "teachers"])
+def test_a_tagger_is_not_a_models_name(tiny_model, tiny_corpus, tmp_path, role):
+    with pytest.raises(InputError, match=r"got a Tagger\. Give en, zh, or a folder"):
+        clinspan.train(tiny_corpus, tmp_path / "model", **{role: clinspan.load(tiny_model)})
+
+
+def test_a_pandas_table_is_not_a_term_list(tiny_model):
+    table = pytest.importorskip("pandas").DataFrame({"term": ["gout"], "label": ["problem"]})
+    for terms in (table, table["term"]):
+        with pytest.raises(InputError, match="a mapping from terms to labels"):
+            clinspan.load(tiny_model, terms=terms)

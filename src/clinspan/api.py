@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from clinspan.document import Document, FailedNote
+from clinspan.document import Document, Entity, FailedNote
 from clinspan.errors import InputError
 from clinspan.evaluation.predictions import read_predictions
 from clinspan.evaluation.report import Report
@@ -89,7 +89,7 @@ def train(
         raise InputError("`unlabelled` takes notes, not a path. Pass clinspan.read(path).")
     start = None if init is None else load_model(init)
     chosen, documents = choose_recipe(recipe, start, encoder), _labelled(corpus)
-    teachers = [teachers] if isinstance(teachers, str | Path) else list(teachers)
+    teachers = [teachers] if isinstance(teachers, str | Path | Tagger) else list(teachers)
     for name in {init, *teachers}:
         LanguageCheck(name).see(documents)
     lists = [load_terms(source, TermOptions()) for source in _several(terms)]
@@ -148,14 +148,14 @@ def read(
 
 
 def write(
-    documents: Iterable[Document], output: str | Path, *, format: str | None = None, overwrite: bool = False
+    documents: Document | Iterable[Document], output: str | Path, *, format: str | None = None, overwrite: bool = False
 ) -> None:
     """Write in the format of the output's extension. An existing file is replaced only once all is written.
 
     Files in a brat or i2b2 folder may hold corrections, and are replaced only with `overwrite`.
     """
     with open_writer(Path(output), format, overwrite=overwrite) as writer:
-        for batch in in_batches(documents):
+        for batch in in_batches([documents] if isinstance(documents, Document) else documents):
             writer.write([_checked(_sound(note)) for note in batch])
 
 
@@ -166,7 +166,8 @@ def _sound(note: Document | FailedNote) -> Document:
 
 
 def _several(lists: Lists) -> Sequence[ListSource]:
-    sources = [lists] if isinstance(lists, str | Path | Mapping) else list(lists or ())
+    is_pandas = hasattr(lists, "iloc")  # Kept whole, to be refused: its items would be taken for files.
+    sources: list[Any] = [lists] if isinstance(lists, str | Path | Mapping) or is_pandas else list(lists or ())
     if not all(isinstance(source, str | Path | Mapping) for source in sources):
         raise InputError('A term list is a file, or a mapping from terms to labels such as {"zorvatinib": "drug"}.')
     return sources
@@ -194,7 +195,15 @@ def _labelled(corpus: Corpus) -> list[Document]:
 
 
 def _checked(document: Document) -> Document:
+    if not isinstance(document, Document):
+        raise InputError(
+            f"Expected a Document, and got a {type(document).__name__}. Pass Document(id, text, entities)."
+        )
     for entity in document.entities:
+        if not isinstance(entity, Entity):
+            raise InputError(
+                f"Note {document.id}: an entity is a {type(entity).__name__}. Pass Entity(start, end, text, label)."
+            )
         in_range = 0 <= entity.start < entity.end <= len(document.text)
         if not in_range or document.text[entity.start : entity.end] != entity.text:
             raise InputError(

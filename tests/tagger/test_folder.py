@@ -77,3 +77,8 @@ def test_saving_never_removes_other_files(model):
     (model / "notes.txt").touch()
     with pytest.raises(InputError, match=r"holds notes\.txt"):
         save_model(load_model(model), model)
+
+
+def test_a_models_file_is_not_its_folder(tiny_model):
+    with pytest.raises(ModelError, match="it is a file"):
+        clinspan.load(tiny_model / "model.json")

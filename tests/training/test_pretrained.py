@@ -103,6 +103,7 @@ def test_an_encoder_that_cannot_be_used_is_refused(command, tiny_corpus, tmp_pat
 
     assert "Add --recipe accurate" in refusal("--encoder", encoder)
     assert "no config.json" in refusal("--recipe", "accurate", "--encoder", tmp_path)
+    assert "Check the path" in refusal("--recipe", "accurate", "--encoder", tmp_path / "mistyped")
     assert "window` is too long" in refusal("--recipe", "accurate", "--encoder", encoder)
     half = save("half/config.json", (encoder / "config.json").read_bytes()).parent
     assert "cannot be loaded" in refusal("--recipe", "accurate", "--encoder", half)

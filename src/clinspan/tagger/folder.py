@@ -1,6 +1,7 @@
 """Model folders: data only, with a format version and checksums."""
 
 import hashlib
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,7 @@ _VERSIONS = {
 _DESCRIPTION, _CHECKSUMS = "model.json", "checksums.json"
 _GRAPH, _WEIGHTS, _MENTIONS = "network.onnx", "weights.safetensors", "mentions.terms"
 _PRETRAINED = ("pretrained.onnx", "tokenizer.json")
+_NAMING = "Give en, zh, or a folder that `clinspan train` wrote."
 
 
 class _Stamp(msgspec.Struct):
@@ -114,12 +116,15 @@ def save_model(model: Model, folder: Path) -> None:
 
 def locate_model(name: str | Path) -> Path:
     """The folder of a starter, or the folder named. Write ./en for a folder of your own that is called en."""
+    if not isinstance(name, str | os.PathLike):
+        raise ModelError(f"Expected a model's name, and got a {type(name).__name__}. {_NAMING}")
     if name == "":  # As from a variable that is not set.
-        raise ModelError("The model's name is empty. Give en, zh, or a folder that `clinspan train` wrote.")
+        raise ModelError(f"The model's name is empty. {_NAMING}")
     folder = Path(__file__).parent / "starters" / str(name) if name in STARTERS else Path(name)
     if not (folder / _DESCRIPTION).is_file():
-        cause = f"it has no {_DESCRIPTION}" if folder.is_dir() else "there is no such folder"
-        raise ModelError(f"{name} is not a model: {cause}. Give en, zh, or a folder that `clinspan train` wrote.")
+        no_folder = "it is a file" if folder.is_file() else "there is no such folder"
+        cause = f"it has no {_DESCRIPTION}" if folder.is_dir() else no_folder
+        raise ModelError(f"{name} is not a model: {cause}. {_NAMING}")
     return folder
 
 

@@ -37,6 +37,7 @@ def encoder_folder(name: str) -> Path:
         return Path(name)
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     import huggingface_hub as hub
+    from huggingface_hub.errors import HFValidationError
 
     try:
         if not (folder := _cached(name)):
@@ -48,6 +49,8 @@ def encoder_folder(name: str) -> Path:
                     break
             else:
                 raise FileNotFoundError
+    except HFValidationError:
+        raise InputError(f"The encoder {name} is neither a folder nor a name on the hub. Check the path.") from None
     except Exception as error:  # The library raises its own errors and those of its HTTP client.
         raise InputError(
             f"The encoder {name} is not a folder, is not cached, and cannot be downloaded ({type(error).__name__})."
