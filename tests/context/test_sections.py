@@ -68,3 +68,8 @@ def test_past_history_is_historical_unless_it_says_otherwise(context, marked):
     entities = read(context, marked, "PMH: {asthma}, {gout}. Currently has {cough}.\nPlan: {rest}")
     assert [entity.historical for entity in entities] == [True, True, False, False]
     assert entities[0].triggers == [(0, 3)]
+
+
+def test_an_inline_family_history_ends_where_the_patients_story_resumes(context, marked):
+    entities = read(context, marked, "Family history: {gout}. CT showed {appendicitis}. {Fever} followed.")
+    assert [entity.section for entity in entities] == ["family_history", None, None]

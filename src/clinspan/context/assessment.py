@@ -29,6 +29,7 @@ from clinspan.context.rule_files import read_rules
 from clinspan.context.scope_ahead import govern_ahead
 from clinspan.context.scope_behind import govern_behind
 from clinspan.context.sections import apply_sections
+from clinspan.context.signs import settle_signs
 from clinspan.document import Assertion, Document, Experiencer
 from clinspan.text.sentences import find_breaks
 from clinspan.text.tokens import CAPITALS, GLUED, Tokens, tokenise
@@ -122,6 +123,7 @@ class Context:
         count = find_marks(tokens, breaks, find_entity_ends(len(breaks), firsts, ends), self._table, marks)
         marks = Marks._make(column[:count] for column in marks)
         join_lines(marks, tokens.shapes, breaks)
+        settle_signs(marks, tokens.gaps)
         read_ahead(marks, tokens.shapes, tokens.gaps)
 
         causes = np.zeros((count, EFFECT_COUNT), np.int32)

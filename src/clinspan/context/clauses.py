@@ -78,8 +78,18 @@ def _read_sign(marks: Marks, mark: int, gaps: Bytes) -> int:
     if gaps[ends[mark]] == SPACED and roles[mark] & ABSENT:
         return int(roles[mark]) if roles[mark - 1] & COMMA and ends[mark - 1] == firsts[mark] else COLON
     after_sign = roles[mark - 1] & ENTITY and roles[mark - 2] & SIGN and ends[mark - 2] == firsts[mark - 1]
-    listed = ends[mark - 1] == firsts[mark] and (roles[mark - 1] & (COMMA | COLON) or after_sign)
+    listed = ends[mark - 1] == firsts[mark] and (roles[mark - 1] & COMMA or after_sign)
     return int(roles[mark]) if roles[mark] & PRESENT or (listed and gaps[ends[mark]] == GLUED) else 0
+
+
+@bare_kernel
+def _is_suffix(marks: Marks, mark: int, shapes: Bytes, gaps: Bytes) -> bool:
+    """Whether a trigger ends a compound, as in "CD20-negative". In "Abd-negative" the dash is a colon."""
+    firsts, ends, roles, _ = marks
+    first = firsts[mark]
+    if not (roles[mark - 1] & SIGN and ends[mark - 1] == first and ends[mark] == first + 1):
+        return False
+    return bool(gaps[first] == GLUED and gaps[first - 1] == GLUED and shapes[first - 2] != TITLE_CASE)
 
 
 @bare_kernel
@@ -103,7 +113,11 @@ def read_ahead(marks: Marks, shapes: Bytes, gaps: Bytes) -> None:
     for mark in range(len(roles) - 2, 0, -1):
         role = roles[mark]
         if role & AHEAD and role & BEHIND and not role & OR:  # "Versus" faces both ways.
-            role &= ~AHEAD if _points_back(marks, mark, shapes, gaps) else ~BEHIND
+            if not role & ANSWER and role & ABSENT and _is_suffix(marks, mark, shapes, gaps):
+                on_entity = roles[mark - 2] & ENTITY and ends[mark - 2] == firsts[mark - 1]
+                role &= ~AHEAD if on_entity else ~(AHEAD | BEHIND)
+            else:
+                role &= ~AHEAD if _points_back(marks, mark, shapes, gaps) else ~BEHIND
         elif role & ANSWER and not _points_back(marks, mark, shapes, gaps):
             role &= ~BEHIND
         if role & SIGN:

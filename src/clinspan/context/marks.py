@@ -10,6 +10,7 @@ from clinspan.context.phrase_table import PhraseTable, Roles
 from clinspan.context.roles import (
     AHEAD,
     ALLERGY,
+    ANSWER,
     BEHIND,
     BEHIND_SHIFT,
     CLOSE_BRACKET,
@@ -131,6 +132,15 @@ def _is_inner_punctuation(tokens: Tokens, breaks: Bytes, token: int) -> bool:
     return bool(symbol == _DOT and initial and (masked or breaks[token + 1] != SENTENCE_END))
 
 
+@bare_kernel
+def _is_sign(tokens: Tokens, entity_ends: Ints, token: int) -> bool:
+    """Whether a symbol leads an entity, as in "ROS: -fever", and so is not the answer that it is in "Fever: -"."""
+    gaps = tokens.gaps
+    if tokens.shapes[token] != PUNCTUATION or gaps[token] == GLUED or token + 1 == len(gaps):
+        return False
+    return bool(gaps[token + 1] == GLUED and entity_ends[token + 1])
+
+
 @kernel
 def find_entity_ends(token_count: int, firsts: Ints, ends: Ints) -> Ints:
     """For each token, the end of the entity that holds it, or 0. Entities that overlap count as one."""
@@ -183,6 +193,8 @@ def find_marks(tokens: Tokens, breaks: Bytes, entity_ends: Ints, table: PhraseTa
             overlaps |= entity_ends[last] > 0
             if phrase_sections[row] and not cuts_entity and _is_header(tokens, token, last + 1):
                 role, section, end = HEADER | FULL_STOP, phrase_sections[row], last + 1
+                continue
+            if found & ANSWER and last > token and _is_sign(tokens, entity_ends, last):
                 continue
             if starts_entity and found & OPENER:
                 roles[count - 1] |= OPENER

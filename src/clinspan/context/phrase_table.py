@@ -15,9 +15,18 @@ from clinspan.text.tokens import tokenise
 
 Roles = NDArray[np.int64]
 
-# A section's number is its place here, and the other sections follow. These are the ones that an unknown header ends.
-STANDARD_SECTIONS = (None, "family_history", "allergies", "past_history", "social_history", "medications")
-NO_SECTION, FAMILY_HISTORY, ALLERGIES, PAST_HISTORY, SOCIAL_HISTORY, MEDICATIONS = range(len(STANDARD_SECTIONS))
+# A section's number is its place here, and the other sections follow. An unknown header ends those up to medications.
+STANDARD_SECTIONS = (
+    None,
+    "family_history",
+    "allergies",
+    "past_history",
+    "social_history",
+    "medications",
+    "assessment",
+    "plan",
+)
+NO_SECTION, FAMILY_HISTORY, ALLERGIES, PAST_HISTORY, SOCIAL_HISTORY, MEDICATIONS, _, PLAN = range(8)
 
 
 class PhraseTable(NamedTuple):

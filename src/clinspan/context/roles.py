@@ -17,10 +17,12 @@ AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
     PREVIOUS_ONLY,
     LIST_AHEAD,
     WHOLE_LIST,
+    BARE_LIST,
     LIST_BEHIND,
     ANSWER,
     SIGN,
     RELATIVE,
+    NEEDS_SEARCH,
     # The parts of a sentence.
     FULL_STOP,
     COMMA,
@@ -38,6 +40,8 @@ AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
     RESUME,
     OVERRIDES_SECTION,
     SUBHEADING,
+    ENCOUNTER,
+    SEARCH,
     IGNORED,
     # Set by the kernels, never by a rule.
     ENTITY,
@@ -49,7 +53,7 @@ AHEAD, BEHIND, ENDS = EFFECTS, EFFECTS << BEHIND_SHIFT, EFFECTS << ENDS_SHIFT
     NEW_FINDING,
     OR_FOLLOWS,
     BARE_ITEM,
-) = (1 << n for n in range(3 * EFFECT_COUNT, 3 * EFFECT_COUNT + 34))
+) = (1 << n for n in range(3 * EFFECT_COUNT, 3 * EFFECT_COUNT + 38))
 SEPARATOR = COMMA | AND | OR
 
 EFFECT_NAMES = {
@@ -65,6 +69,7 @@ EFFECT_NAMES = {
 # Where the trigger stands: the shift that aims its effects, and its flags.
 POSITIONS = {
     "before": (0, 0),
+    "before bare list": (0, BARE_LIST),
     "before list": (0, LIST_AHEAD),
     "before whole list": (0, LIST_AHEAD | WHOLE_LIST),
     "just before": (0, NEXT_ONLY),
@@ -72,6 +77,7 @@ POSITIONS = {
     "subject": (0, RELATIVE),
     "after": (BEHIND_SHIFT, 0),
     "after list": (BEHIND_SHIFT, LIST_BEHIND),
+    "after search": (BEHIND_SHIFT, NEEDS_SEARCH),
     "just after": (BEHIND_SHIFT, PREVIOUS_ONLY),
     "answer": (BEHIND_SHIFT, ANSWER),
 }
@@ -87,6 +93,8 @@ PLAIN_ROLES = {
     "limit": LIMIT,
     "resume": RESUME,
     "subheading": SUBHEADING,
+    "encounter": ENCOUNTER,
+    "search": SEARCH,
     "full stop": FULL_STOP,
     "comma": COMMA,
     "and": AND,

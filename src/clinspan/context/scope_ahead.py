@@ -14,6 +14,7 @@ from clinspan.context.roles import (
     AND,
     ASIDE,
     BARE_ITEM,
+    BARE_LIST,
     CLOSE_BRACKET,
     COLON,
     COMMA,
@@ -101,7 +102,8 @@ def _govern(marks: Marks, trigger: int, effect: int, start: int, shapes: Bytes, 
         elif role & SEPARATOR:
             comma_lists &= not roles[mark - 1] & LIST_END
             new_finding = phrasal and role & NEW_FINDING and not roles[trigger] & WHOLE_LIST
-            if new_finding or not _passes(role, effect, takes_list, chinese, comma_lists):
+            listed = takes_list or (roles[trigger] & BARE_LIST != 0 and role & BARE_ITEM != 0)
+            if new_finding or not _passes(role, effect, listed, chinese, comma_lists):
                 return 0
             comma_lists &= not role & OR or effect == HYPOTHETICAL
             in_aside &= role & AND != 0 and (aside_lists or not roles[trigger] & WHOLE_LIST)

@@ -12,23 +12,28 @@ from clinspan.context.roles import (
     BARE_ITEM,
     BEHIND,
     BEHIND_SHIFT,
+    CLOSE_BRACKET,
     COLON,
     COMMA,
     EFFECTS,
     ENDS_SHIFT,
     ENTITY,
     FULL_STOP,
+    HYPOTHETICAL,
     LIST_BEHIND,
+    NEEDS_SEARCH,
     OPEN_BRACKET,
     OR,
     PRESENT,
     PREVIOUS_ONLY,
+    SEARCH,
     SEPARATOR,
     VERB,
 )
 from clinspan.text.tokens import CHINESE
 
 _REACH = 10  # The most tokens from one link of a scope (trigger, entity, separator) to the next.
+_HYPOTHETICAL_COLUMN = HYPOTHETICAL.bit_length() - 1
 
 
 @bare_kernel
@@ -39,16 +44,20 @@ def _subject(marks: Marks, trigger: int, shapes: Bytes) -> tuple[int, int]:
     start = end = trigger
     link, nearest = firsts[trigger], 0
     separators = 0  # The kinds passed.
-    passed_verb = False
+    passed_verb = in_brackets = False
     mark = trigger - 1
-    boundary = FULL_STOP | AHEAD | BEHIND | (roles[trigger] & BEHIND) << (ENDS_SHIFT - BEHIND_SHIFT)
+    boundary = FULL_STOP | SEARCH | AHEAD | BEHIND | (roles[trigger] & BEHIND) << (ENDS_SHIFT - BEHIND_SHIFT)
     while link - ends[mark] <= _REACH and not roles[mark] & boundary:
         role = roles[mark]
         touches_trigger = ends[mark] == firsts[trigger]
         if role & ENTITY:
             link, nearest = firsts[mark], nearest or mark
+        elif role & CLOSE_BRACKET or (role & OPEN_BRACKET and in_brackets):  # "Embolism (PE) was ruled out."
+            in_brackets = role & CLOSE_BRACKET != 0
         elif role & (COLON | OPEN_BRACKET) and (nearest or separators):
             break
+        elif role & ASIDE and separators and roles[mark - 1] & ENTITY and ends[mark - 1] == firsts[mark]:
+            link = firsts[mark]  # "Tenderness on palpation and guarding were absent."
         elif role & (VERB | ASIDE) and separators:  # "Had a cough and the fever resolved" is two clauses.
             return (mark if takes_list and role & VERB else start), end
         elif role & ASIDE and nearest:
@@ -68,6 +77,7 @@ def _subject(marks: Marks, trigger: int, shapes: Bytes) -> tuple[int, int]:
                 break
             link, separators = firsts[mark], separators | role
         mark -= 1
+    takes_list |= roles[mark] & SEARCH != 0
     if separators and (roles[mark] & BEHIND or (roles[mark] & ASSERTING and not takes_list)):
         return start, end  # The first item has its own trigger: "No cough and the fever resolved."
     return mark + 1, end
@@ -89,6 +99,11 @@ def govern_behind(marks: Marks, shapes: Bytes, causes: Ints) -> None:
                 start -= 2
         else:
             start, end = _subject(marks, trigger, shapes)
+        answers_search = roles[start - 1] & SEARCH != 0
+        if roles[trigger] & NEEDS_SEARCH and not answers_search:
+            continue
         for mark in range(start, end):
             if roles[mark] & ENTITY and not (effects & ABSENT and is_place(marks, mark)):
                 record(causes, mark, effects, trigger)
+                if answers_search and effects & ABSENT and causes[mark, _HYPOTHETICAL_COLUMN] == start - 1:
+                    record(causes, mark, HYPOTHETICAL, 0)  # "Screening for HIV was negative."

@@ -6,9 +6,12 @@ from clinspan.context.lines import label_colon
 from clinspan.context.marks import Marks, record
 from clinspan.context.phrase_table import ALLERGIES, FAMILY_HISTORY, MEDICATIONS, NO_SECTION, PAST_HISTORY
 from clinspan.context.roles import (
+    ABSENT,
     AHEAD,
     BEHIND,
+    BEHIND_SHIFT,
     COLON,
+    ENCOUNTER,
     ENDS_SHIFT,
     ENTITY,
     FAMILY,
@@ -19,11 +22,14 @@ from clinspan.context.roles import (
     NOTE,
     OVERRIDES_SECTION,
     PARAGRAPH,
+    RELATIVE,
     SUBHEADING,
+    VERB,
 )
 from clinspan.text.tokens import CAPITALS, LOWER_CASE, NUMBER, PUNCTUATION
 
 _LONGEST_HEADER = 5  # Tokens.
+_NAMES_FAMILY = RELATIVE | FAMILY | FAMILY << BEHIND_SHIFT
 
 
 @bare_kernel
@@ -50,16 +56,33 @@ def _is_unknown_header(marks: Marks, line: int, shapes: Bytes, section: int) -> 
 
 
 @bare_kernel
+def _returns_to_patient(marks: Marks, stop: int, family_has_story: bool) -> bool:
+    """Whether the sentence after a full stop in a family history takes up the patient's story again."""
+    roles = marks.roles
+    within, names_patient, mark = 0, False, stop + 1
+    while not roles[mark] & FULL_STOP:
+        within |= roles[mark]
+        names_patient |= roles[mark] & OVERRIDES_SECTION != 0 and roles[mark] >> ENDS_SHIFT & FAMILY != 0
+        mark += 1
+    if within & _NAMES_FAMILY:
+        return False
+    affirms = within & ENTITY and within & VERB and not within & ABSENT
+    return bool(within & ENCOUNTER or (affirms and (names_patient or not family_has_story)))
+
+
+@bare_kernel
 def apply_sections(marks: Marks, shapes: Bytes, causes: Ints) -> None:
     """Spread `marks.sections` from the headers to all marks, and record the headers' effects in `causes`."""
     firsts, ends, roles, sections = marks
     section = header = effects = overridden = 0
     body = 0  # The section's first token after its header.
+    in_section = in_sentence = 0  # The roles met since the header, and since the full stop.
     for mark in range(len(roles) - 1):
         role = roles[mark]
         has_text = firsts[mark] > body
         if role & HEADER:
             section, header, body = sections[mark], mark, ends[mark]
+            in_section = 0
             effects = FAMILY if section == FAMILY_HISTORY else HISTORICAL if section == PAST_HISTORY else 0
         elif role & COLON and mark == header + 1:
             body = ends[mark]
@@ -67,10 +90,17 @@ def apply_sections(marks: Marks, shapes: Bytes, causes: Ints) -> None:
             section = effects = 0
         elif role & PARAGRAPH and has_text and section == FAMILY_HISTORY:
             effects = 0  # A later paragraph may be the patient's story again. If not, it names its relative.
+        elif role & FULL_STOP and has_text and section == FAMILY_HISTORY:
+            inline = not (in_section | role) & LINE
+            if inline and _returns_to_patient(marks, mark, in_section & (ENTITY | _NAMES_FAMILY) != 0):
+                section = effects = 0
+        in_section |= role
+        in_sentence |= role
         if role & FULL_STOP:
-            overridden = 0
+            overridden = in_sentence = 0
         elif role & OVERRIDES_SECTION and firsts[mark] > body + 1:  # Not "Family history: the patient denies..."
-            overridden |= role >> ENDS_SHIFT
+            of_relative = section == FAMILY_HISTORY and role & ENCOUNTER and in_sentence & RELATIVE
+            overridden |= 0 if of_relative else role >> ENDS_SHIFT  # "Mother was admitted with a stroke."
         sections[mark] = section
         if role & ENTITY and effects & ~overridden:
             record(causes, mark, effects, header)
