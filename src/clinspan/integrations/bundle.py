@@ -42,7 +42,9 @@ def pack_tagger(
 ) -> bytes:
     """Takes the arguments of `clinspan.load`, and raises what it would."""
     if isinstance(model, Tagger):
-        raise InputError("A model travels as its files, and this is a loaded tagger. Pass the arguments that you gave clinspan.load.")
+        raise InputError(
+            "A model travels as its files, and this is a loaded tagger. Pass the arguments that you gave clinspan.load."
+        )
     if options.get("layers"):
         raise InputError("Layers belong to particular notes, and cannot travel with a model. Use clinspan.load.")
     lists = pipeline_for(load(model, min_score=min_score, context=context, rules=rules, **options), "").lists
