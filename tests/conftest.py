@@ -112,3 +112,8 @@ def page(chromium):
         tab.on("console", lambda message: message.type == "error" and tab.errors.append(message.text))
         tab.on("pageerror", lambda error: tab.errors.append(str(error)))
         yield tab
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Packed bytes hold the time, so as an id they would differ between workers, which xdist refuses."""
+    return argname if isinstance(val, bytes) else None
