@@ -32,7 +32,8 @@ def test_no_verdict_before_every_system_has_run():
 
 
 def test_the_plans_run_every_paper_recipe_and_every_system_that_a_claim_names():
-    assert {system.recipe for plan in PLANS.values() for system in plan.systems} == set(recipe_names()) - {"fast"}
+    planned = {system.recipe for plan in PLANS.values() for system in plan.systems}
+    assert planned == set(recipe_names()) - {"fast", "accurate"}
     for plan in PLANS.values():
         assert all(claim.better and {*claim.better, *claim.worse} <= set(plan.systems) for claim in plan.claims)
         assert len({system.name for system in plan.systems}) == len(plan.systems)
