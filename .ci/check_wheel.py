@@ -40,7 +40,8 @@ def check(folder: Path) -> None:
 
     installed = run("pip", "install", *quietly, "--no-index", "--find-links", str(wheels), "clinspan")
     assert installed.returncode == 0, installed.stderr
-    shutil.rmtree(folder / "home" / ".cache", ignore_errors=True)  # pip's.
+    shutil.rmtree(folder / "home")  # pip writes there, and so may the programs whose versions it asks for.
+    (folder / "home").mkdir()
     assert run("python", "-c", "import torch").returncode != 0, "the base install brought torch"
     tagged = run("clinspan", "tag", "notes", "-o", "entities.jsonl")
     assert tagged.returncode == 0, tagged.stderr
