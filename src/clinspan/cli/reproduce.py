@@ -15,7 +15,7 @@ from clinspan.cli.term_flags import TermFlags
 from clinspan.errors import InputError
 from clinspan.formats.labels import warn_of_idle_renames
 
-_MOST_WORKERS_BY_DEFAULT = 4  # Each takes about a gigabyte.
+_MOST_WORKERS_BY_DEFAULT = 4  # Each takes a gigabyte or two.
 
 
 class Paper(StrEnum):

@@ -54,9 +54,10 @@ def run_trials(
                 report(result, done, len(wanted))
         except BrokenExecutor:
             raise ClinspanError("A worker died, perhaps for lack of memory. Run again, with fewer --workers.") from None
-        finally:  # Leaving the pool would otherwise wait for every trial.
+        except BaseException:  # Leaving the pool would otherwise wait for every trial.
             for worker in set(multiprocessing.active_children()) - earlier_children:
                 worker.terminate()
+            raise
     return {system: [by_seed[seed] for seed in sorted(by_seed)] for system, by_seed in results.items() if by_seed}
 
 
