@@ -14,6 +14,7 @@ from clinspan.errors import InputError, require_libraries
 from clinspan.features.analysis import Analysis
 from clinspan.features.batch import Channel
 from clinspan.recipes.parts import Source
+from clinspan.tagger.broad_hints import unsettled
 from clinspan.tagger.codes import codes_and_groups
 from clinspan.tagger.lists import Found, UserLists, label_numbers, route_hints
 from clinspan.tagger.model import Model
@@ -72,7 +73,7 @@ class Pipeline:
             return [[] for _ in texts]
         found = [Found(terms, terms.match(tokens)) for terms, _ in self._feeds]
         forced = [Found(terms, terms.match(tokens, plurals=False)) for terms in self.lists.forced]
-        plain, channels = Analysis(notes, tokens, find_breaks(tokens)), self._channels(found)
+        plain, channels = Analysis(notes, tokens, find_breaks(tokens)), self._channels(found, tokens)
         if "outside" in self._sources_seen:
             channels["outside"] = self.lists.layers.channel(notes, tokens)
         spans, scores = self._predictor.predict(plain, channels)
@@ -83,16 +84,20 @@ class Pipeline:
     def tag_scores(self, notes: Sequence[Document]) -> Floats:
         """[token, tag], as the decoder gets them."""
         tokens = tokenise([note.text for note in notes])
-        channels = self._channels([Found(terms, terms.match(tokens)) for terms, _ in self._feeds])
+        channels = self._channels([Found(terms, terms.match(tokens)) for terms, _ in self._feeds], tokens)
         return self._predictor.tag_scores(Analysis(notes, tokens, find_breaks(tokens)), channels)
 
-    def _channels(self, found: list[Found]) -> dict[Source, Channel]:
+    def _channels(self, found: list[Found], tokens: Tokens) -> dict[Source, Channel]:
         feeds = [(matched, routes) for matched, (_, routes) in zip(found, self._feeds, strict=True)]
-        return {
+        channels = {
             source: Channel([matched.labelled(routes[source]) for matched, routes in feeds if source in routes], labels)
             for source, labels in self._channel_labels.items()
             if source in self._sources_seen
         }
+        if "broad" in channels and channels["broad"].longest:
+            mentions = channels.get("learned") or Channel([], self.model.labels)
+            channels["broad"] = unsettled(channels["broad"], mentions, tokens, self.model)
+        return channels
 
     def _apply_rules(self, tokens: Tokens, spans: Spans, scores: Doubles, forced: list[Found]) -> tuple[Spans, Doubles]:
         count = len(tokens.keys)
