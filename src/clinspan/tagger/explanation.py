@@ -3,11 +3,20 @@
 from bisect import bisect_right
 from typing import NamedTuple
 
+import numpy as np
+
+from clinspan.arrays import Bools
 from clinspan.document import Entity
+from clinspan.tagger.broad_hints import is_settled
+from clinspan.tagger.lists import route_hints
+from clinspan.tagger.pipeline import Pipeline
 from clinspan.tagger.tagger import Tagger, pipeline_for
-from clinspan.text.tokens import tokenise
+from clinspan.terms.matching import Matches
+from clinspan.terms.termlist import TermList
+from clinspan.text.tokens import Tokens, tokenise
 
 DROPPED = "dropped by --map"
+_YIELDED = " (in a long list, so training overrules it)"
 
 
 class Explanation(NamedTuple):
@@ -36,22 +45,33 @@ def explain(tagger: Tagger, text: str) -> tuple[list[Entity], list[Explanation]]
     for role, terms in ((role, terms) for role, in_role in roles.items() for terms in in_role):
         matches = terms.match(tokens, plurals=role not in ("block", "force"))
         rows = terms.entry_rows[matches.entries]
-        for start, end, number, term, code in zip(
+        yielded = _yielded(terms, matches, tokens, pipeline) if role == "hint" else np.zeros(len(rows), np.bool_)
+        for start, end, number, term, code, yields in zip(
             tokens.starts[matches.firsts].tolist(),
             tokens.ends[matches.ends - 1].tolist(),
             terms.entry_labels[matches.entries].tolist(),
             terms.terms.take(rows),
             terms.codes.take(rows),
+            yielded.tolist(),
             strict=True,
         ):
             if role == "block":
                 blocked_until[start:end] = [max(known, end) for known in blocked_until[start:end]]
             label = "" if role == "block" else terms.labels[number]
             outcome = "blocked" if end <= blocked_until[start] else _outcome(start, end, entities)
+            if yields and not outcome.startswith(("tagged", "blocked")):
+                outcome += _YIELDED
             if role != "block" and not lists.renamed(label):
                 outcome = DROPPED
             explanations.append(Explanation(start, end, role, terms.name, term, label, code, outcome))
     return entities, sorted(dict.fromkeys(explanations), key=lambda explanation: explanation[:2])
+
+
+def _yielded(hints: TermList, matches: Matches, tokens: Tokens, pipeline: Pipeline) -> Bools:
+    """The matches that never reached the network."""
+    route = route_hints(hints, pipeline.model, pipeline.lists).get("broad", np.full(len(hints.labels), -1))
+    is_broad = route[hints.entry_labels[matches.entries]] >= 0
+    return np.asarray(is_broad & is_settled(matches.firsts, matches.ends, tokens, pipeline.model))
 
 
 def _outcome(start: int, end: int, entities: list[Entity]) -> str:

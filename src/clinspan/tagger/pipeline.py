@@ -14,7 +14,7 @@ from clinspan.errors import InputError, require_libraries
 from clinspan.features.analysis import Analysis
 from clinspan.features.batch import Channel
 from clinspan.recipes.parts import Source
-from clinspan.tagger.broad_hints import unsettled
+from clinspan.tagger.broad_hints import is_settled
 from clinspan.tagger.codes import codes_and_groups
 from clinspan.tagger.lists import Found, UserLists, label_numbers, route_hints
 from clinspan.tagger.model import Model
@@ -94,9 +94,9 @@ class Pipeline:
             for source, labels in self._channel_labels.items()
             if source in self._sources_seen
         }
-        if "broad" in channels and channels["broad"].longest:
-            mentions = channels.get("learned") or Channel([], self.model.labels)
-            channels["broad"] = unsettled(channels["broad"], mentions, tokens, self.model)
+        if (broad := channels.get("broad")) and broad.longest:
+            settled = is_settled(broad.spans.firsts, broad.spans.ends, tokens, self.model)
+            channels["broad"] = Channel([broad.spans.take(~settled)], broad.labels)
         return channels
 
     def _apply_rules(self, tokens: Tokens, spans: Spans, scores: Doubles, forced: list[Found]) -> tuple[Spans, Doubles]:
