@@ -9,14 +9,15 @@ from clinspan.arrays import Bools, Ints
 from clinspan.features import spelling
 from clinspan.recipes import parts
 from clinspan.tagger.model import Model
+from clinspan.terms.matching import Matches
 from clinspan.text.hashing import hash_name
 from clinspan.text.keyset import find_all
 from clinspan.text.tokens import Tokens
 
 
-def is_settled(firsts: Ints, ends: Ints, tokens: Tokens, model: Model) -> Bools:
+def is_settled(firsts: Ints, ends: Ints, mentions: Matches, tokens: Tokens, model: Model) -> Bools:
     """Whether each match is one word that the model learned, or lies within a training mention."""
-    mentions, furthest_end = model.mentions.match(tokens), np.zeros(len(tokens.keys), np.int32)
+    furthest_end = np.zeros(len(tokens.keys), np.int32)
     np.maximum.at(furthest_end, mentions.firsts, mentions.ends)
     in_mention = np.maximum.accumulate(furthest_end)[firsts] >= ends
     return np.asarray(in_mention | ((ends - firsts == 1) & _learned_words(tokens, model)[firsts]))

@@ -71,7 +71,8 @@ def _yielded(hints: TermList, matches: Matches, tokens: Tokens, pipeline: Pipeli
     """The matches that never reached the network."""
     route = route_hints(hints, pipeline.model, pipeline.lists).get("broad", np.full(len(hints.labels), -1))
     is_broad = route[hints.entry_labels[matches.entries]] >= 0
-    return np.asarray(is_broad & is_settled(matches.firsts, matches.ends, tokens, pipeline.model))
+    mentions = pipeline.model.mentions.match(tokens)
+    return np.asarray(is_broad & is_settled(matches.firsts, matches.ends, mentions, tokens, pipeline.model))
 
 
 def _outcome(start: int, end: int, entities: list[Entity]) -> str:

@@ -95,7 +95,8 @@ class Pipeline:
             if source in self._sources_seen
         }
         if (broad := channels.get("broad")) and broad.longest:
-            settled = is_settled(broad.spans.firsts, broad.spans.ends, tokens, self.model)
+            mentions = next(matched.matches for matched in found if matched.terms is self.model.mentions)
+            settled = is_settled(broad.spans.firsts, broad.spans.ends, mentions, tokens, self.model)
             channels["broad"] = Channel([broad.spans.take(~settled)], broad.labels)
         return channels
 
