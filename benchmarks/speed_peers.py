@@ -4,14 +4,12 @@ Each function returns a tagger of texts, which keeps no result and writes no fil
 """
 
 import re
-import tempfile
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
-import pycrfsuite
 import spacy
 import torch
 import transformers
+from crf_training import Featured, trained_crf
 from spacy.cli.init_config import init_config
 from spacy.training import Example
 
@@ -63,15 +61,11 @@ def crf_features(text: str) -> list[list[str]]:
 
 def crfsuite(_: str, train: Sequence[Document]) -> Peer:
     """BIO tags, with no lists and no scores. Features are made in Python, as its users make them."""
-    trainer = pycrfsuite.Trainer(params={"max_iterations": 10}, verbose=False)
-    for note in train[: 2 * TRAINING_NOTES]:
-        tags = {offset: f"I-{entity.label}" for entity in note.entities for offset in range(entity.start, entity.end)}
-        tags |= {entity.start: f"B-{entity.label}" for entity in note.entities}
-        trainer.append(crf_features(note.text), [tags.get(token.start(), "O") for token in TOKEN.finditer(note.text)])
-    tagger = pycrfsuite.Tagger()
-    with tempfile.TemporaryDirectory() as folder:
-        trainer.train(str(Path(folder, "model")))
-        tagger.open(str(Path(folder, "model")))
+
+    def featured(text: str) -> Featured:
+        return [token.span() for token in TOKEN.finditer(text)], crf_features(text)
+
+    tagger = trained_crf(train[: 2 * TRAINING_NOTES], featured, max_iterations=10)
 
     def tag(texts: Sequence[str]) -> None:
         for text in texts:

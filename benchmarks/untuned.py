@@ -6,13 +6,12 @@ The texts are the benchmarks'. The task ncbi-disease is the benchmark itself, to
 """
 
 import sys
-import tempfile
 import warnings
 from collections.abc import Sequence
-from pathlib import Path
 
 import pycrfsuite
 from corpora import DATA, notes, shared_list
+from crf_training import Featured, trained_crf
 from lists import score
 from outside import relabelled
 
@@ -35,7 +34,7 @@ TASKS = {
 }
 
 
-def featured(text: str) -> tuple[list[tuple[int, int]], list[list[str]]]:
+def featured(text: str) -> Featured:
     """Each token's offsets, and the words, shapes, affixes and list matches at and around it."""
     tokens, terms = tokenise([text]), shared_list("en")
     spans = list(zip(tokens.starts.tolist(), tokens.ends.tolist(), strict=True))
@@ -56,16 +55,7 @@ def featured(text: str) -> tuple[list[tuple[int, int]], list[list[str]]]:
 
 
 def crfsuite_predictions(train: Sequence[Document], test: Sequence[Document]) -> list[Document]:
-    trainer = pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False)
-    for note in train:
-        tags = {offset: f"I-{entity.label}" for entity in note.entities for offset in range(entity.start, entity.end)}
-        tags |= {entity.start: f"B-{entity.label}" for entity in note.entities}
-        spans, features = featured(note.text)
-        trainer.append(features, [tags.get(start, "O") for start, _ in spans])
-    tagger = pycrfsuite.Tagger()
-    with tempfile.TemporaryDirectory() as folder:
-        trainer.train(str(Path(folder, "model")))
-        tagger.open(str(Path(folder, "model")))
+    tagger = trained_crf(train, featured, c1=0.1, c2=0.1, max_iterations=100)
     return [Document(note.id, note.text, found_by(tagger, note.text)) for note in test]
 
 
